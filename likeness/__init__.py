@@ -7,106 +7,79 @@ case never load torch.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from likeness.garbage import collecting_rarely
+
 if TYPE_CHECKING:
-    from likeness.build import build_case
-    from likeness.comparison import diff_reports
-    from likeness.errors import IntakeError, LikenessError, LikenessWarning, SetupError
-    from likeness.findings import Finding, Findings, read_findings
-    from likeness.intake.bundle import bundle_case
-    from likeness.intake.case import check_case
-    from likeness.intake.integrity import Verification, verify_case
-    from likeness.intake.production import import_production
-    from likeness.intake.scaffold import init_case
-    from likeness.intake.settings import Concept, describe_concept
-    from likeness.plugins.addition import add_plugin
-    from likeness.plugins.evaluation import evaluate_plugins, picture_stages
-    from likeness.plugins.extraction import extract_plugin
-    from likeness.plugins.licensing import generate_images, register_plugin
-    from likeness.plugins.merging import merge_error, merge_plugins
-    from likeness.plugins.model import Model, open_model
-    from likeness.plugins.plugin import Plugin, read_plugin
-    from likeness.plugins.pool import read_usage
-    from likeness.plugins.removal import remove_concepts
-    from likeness.progress import reporting_to
-    from likeness.recompute import recompute_case
-    from likeness.report.marking import mark_case
-    from likeness.screening.record import Screening
-    from likeness.screening.run import screen_assets
-    from likeness.study.run import study_artists
-
-__all__ = [
-    "Concept",
-    "Finding",
-    "Findings",
-    "IntakeError",
-    "LikenessError",
-    "LikenessWarning",
-    "Model",
-    "Plugin",
-    "Screening",
-    "SetupError",
-    "Verification",
-    "add_plugin",
-    "build_case",
-    "bundle_case",
-    "check_case",
-    "describe_concept",
-    "diff_reports",
-    "evaluate_plugins",
-    "extract_plugin",
-    "generate_images",
-    "import_production",
-    "init_case",
-    "mark_case",
-    "merge_error",
-    "merge_plugins",
-    "open_model",
-    "picture_stages",
-    "read_findings",
-    "read_plugin",
-    "read_usage",
-    "recompute_case",
-    "register_plugin",
-    "remove_concepts",
-    "reporting_to",
-    "screen_assets",
-    "study_artists",
-    "verify_case",
-]
-
-_HOMES = {
-    "build": ["build_case"],
-    "errors": ["IntakeError", "LikenessError", "LikenessWarning", "SetupError"],
-    "findings": ["Finding", "Findings", "read_findings"],
-    "intake.case": ["check_case"],
-    "intake.integrity": ["Verification", "verify_case"],
-    "intake.scaffold": ["init_case"],
-    "intake.settings": ["Concept", "describe_concept"],
-    "plugins.addition": ["add_plugin"],
-    "plugins.evaluation": ["evaluate_plugins", "picture_stages"],
-    "plugins.extraction": ["extract_plugin"],
-    "plugins.licensing": ["generate_images", "register_plugin"],
-    "plugins.merging": ["merge_error", "merge_plugins"],
-    "plugins.model": ["Model", "open_model"],
-    "plugins.plugin": ["Plugin", "read_plugin"],
-    "plugins.pool": ["read_usage"],
-    "plugins.removal": ["remove_concepts"],
-    "comparison": ["diff_reports"],
-    "intake.bundle": ["bundle_case"],
-    "intake.production": ["import_production"],
-    "report.marking": ["mark_case"],
-    "progress": ["reporting_to"],
-    "recompute": ["recompute_case"],
-    "screening.record": ["Screening"],
-    "screening.run": ["screen_assets"],
-    "study.run": ["study_artists"],
-}
-
-if not TYPE_CHECKING:
+    from likeness.build import build_case as build_case
+    from likeness.comparison import diff_reports as diff_reports
+    from likeness.errors import IntakeError as IntakeError
+    from likeness.errors import LikenessError as LikenessError
+    from likeness.errors import LikenessWarning as LikenessWarning
+    from likeness.errors import SetupError as SetupError
+    from likeness.findings import Finding as Finding
+    from likeness.findings import Findings as Findings
+    from likeness.findings import read_findings as read_findings
+    from likeness.intake.bundle import bundle_case as bundle_case
+    from likeness.intake.case import check_case as check_case
+    from likeness.intake.integrity import Verification as Verification
+    from likeness.intake.integrity import verify_case as verify_case
+    from likeness.intake.production import import_production as import_production
+    from likeness.intake.scaffold import init_case as init_case
+    from likeness.intake.settings import Concept as Concept
+    from likeness.intake.settings import describe_concept as describe_concept
+    from likeness.plugins.addition import add_plugin as add_plugin
+    from likeness.plugins.evaluation import evaluate_plugins as evaluate_plugins
+    from likeness.plugins.evaluation import picture_stages as picture_stages
+    from likeness.plugins.extraction import extract_plugin as extract_plugin
+    from likeness.plugins.licensing import generate_images as generate_images
+    from likeness.plugins.licensing import register_plugin as register_plugin
+    from likeness.plugins.merging import merge_error as merge_error
+    from likeness.plugins.merging import merge_plugins as merge_plugins
+    from likeness.plugins.model import Model as Model
+    from likeness.plugins.model import open_model as open_model
+    from likeness.plugins.plugin import Plugin as Plugin
+    from likeness.plugins.plugin import read_plugin as read_plugin
+    from likeness.plugins.pool import read_usage as read_usage
+    from likeness.plugins.removal import remove_concepts as remove_concepts
+    from likeness.progress import reporting_to as reporting_to
+    from likeness.recompute import recompute_case as recompute_case
+    from likeness.report.marking import mark_case as mark_case
+    from likeness.screening.record import Screening as Screening
+    from likeness.screening.run import screen_assets as screen_assets
+    from likeness.study.run import study_artists as study_artists
+else:
+    _HOMES = {
+        "build": ["build_case"],
+        "comparison": ["diff_reports"],
+        "errors": ["IntakeError", "LikenessError", "LikenessWarning", "SetupError"],
+        "findings": ["Finding", "Findings", "read_findings"],
+        "intake.bundle": ["bundle_case"],
+        "intake.case": ["check_case"],
+        "intake.integrity": ["Verification", "verify_case"],
+        "intake.production": ["import_production"],
+        "intake.scaffold": ["init_case"],
+        "intake.settings": ["Concept", "describe_concept"],
+        "plugins.addition": ["add_plugin"],
+        "plugins.evaluation": ["evaluate_plugins", "picture_stages"],
+        "plugins.extraction": ["extract_plugin"],
+        "plugins.licensing": ["generate_images", "register_plugin"],
+        "plugins.merging": ["merge_error", "merge_plugins"],
+        "plugins.model": ["Model", "open_model"],
+        "plugins.plugin": ["Plugin", "read_plugin"],
+        "plugins.pool": ["read_usage"],
+        "plugins.removal": ["remove_concepts"],
+        "progress": ["reporting_to"],
+        "recompute": ["recompute_case"],
+        "report.marking": ["mark_case"],
+        "screening.record": ["Screening"],
+        "screening.run": ["screen_assets"],
+        "study.run": ["study_artists"],
+    }
+    __all__ = sorted(name for names in _HOMES.values() for name in names)
 
     def __getattr__(name: str) -> object:
         for home, names in _HOMES.items():
             if name in names:
-                with import_module("likeness.software").needing_extra("audit"):
+                with collecting_rarely(), import_module("likeness.software").needing_extra("audit"):
                     return getattr(import_module(f"likeness.{home}"), name)
         raise AttributeError(f"module 'likeness' has no attribute {name!r}")

@@ -15,8 +15,8 @@ from likeness.analysis.matching.correspondence import compare
 from likeness.analysis.matching.sketch import sketch_of
 from likeness.cache import Cache
 from likeness.errors import LikenessError, SetupError
-from likeness.features import views
-from likeness.features.device import DeviceName, choose_device
+from likeness.features import DeviceName, views
+from likeness.features.device import choose_device
 from likeness.features.embedder import Embedder
 from likeness.features.weights import find_weights
 from likeness.intake.settings import DEFAULT_BACKBONE
@@ -58,7 +58,7 @@ def _software() -> str:
 
 
 def _pdf() -> str:
-    lay_out('<link rel="stylesheet" href="report.css"><p>likeness</p>', [], Path(), b"0")
+    lay_out('<link rel="stylesheet" href="report.css"><p>likeness</p>', [], Path())
     return "a test page was laid out with the shipped fonts"
 
 

@@ -4,15 +4,15 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from likeness.build import analyse
 from likeness.cache import Cache
 from likeness.comparison import beyond_tolerance
-from likeness.features.device import DeviceName
-from likeness.features.embedder import Embedder
+from likeness.features import DeviceName
 from likeness.findings import read_findings
 from likeness.intake import layout
 from likeness.intake.case import read_case
 from likeness.intake.integrity import Difference, Verification, find_report, verify_case
+from likeness.networks import Networks
+from likeness.stages import analyse
 
 
 def recompute_case(
@@ -25,7 +25,7 @@ def recompute_case(
     reported = read_findings(find_report(Path(folder), report) / layout.FINDINGS)
     case = read_case(Path(folder), Cache())
     with TemporaryDirectory() as outputs:
-        again = analyse(case, Embedder.open(case.settings.analysis, case.folder, device, Cache()), Path(outputs))
+        again = analyse(case, Networks.open(case, device, Cache()), Path(outputs))
     return replace(
         verification, differences=[Difference("recomputed", text) for text in beyond_tolerance(reported, again)]
     )

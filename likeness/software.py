@@ -1,6 +1,7 @@
 """Which code produced a result."""
 
 import hashlib
+import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -40,6 +41,12 @@ def templates() -> Path:
 @cache
 def versions(*distributions: str) -> dict[str, str]:
     return {name: metadata.version(name) for name in distributions}
+
+
+def environment(audits: bool) -> dict[str, str]:
+    """The version of Python, and of each library that bears on a result."""
+    libraries = (DISTRIBUTION, *NETWORKS, *IMAGING, *OTHERS, *DIFFUSION * audits)
+    return {"python": platform.python_version()} | versions(*libraries)
 
 
 @cache

@@ -8,13 +8,13 @@ from scipy.special import logsumexp
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from likeness.analysis.space import Scale
+from likeness.analysis.space import RowSpace, Scale
 from likeness.cache import Array
 
 INVERSE_PENALTY = 300.0
 
 # The iteration limit is far above what the tolerance needs, and a head that reaches it is still a fair one.
-warnings.filterwarnings("ignore", category=ConvergenceWarning)
+warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn.linear_model._logistic")
 
 
 def fit(
@@ -43,18 +43,24 @@ class Head:
     def __init__(self, sets: Sequence[Array], penalty: float = INVERSE_PENALTY) -> None:
         self.scale = Scale(sets)
         rows, labels = labelled(sets)
-        self.model = fit(self.scale(rows), labels, penalty=penalty)
+        self.space, self.labels = RowSpace(self.scale(rows)), labels
+        self.model = fit(self.space.rows, labels, penalty=penalty)
+
+    def placed(self, vectors: Array) -> Array:
+        """In the coordinates that the model reads."""
+        return self.space.carry(self.scale(vectors))
 
     def probabilities(self, vectors: Array) -> Array:
-        probabilities: Array = self.model.predict_proba(self.scale(vectors))
+        probabilities: Array = self.model.predict_proba(self.placed(vectors))
         return probabilities
 
     def log_odds(self, vectors: Array) -> Array:
-        return plaintiff_log_odds(self.model, self.scale(vectors))
+        return plaintiff_log_odds(self.model, self.placed(vectors))
 
     @property
     def plaintiff_weights(self) -> Array:
         """What each raw feature adds to the plaintiff's logit, over the mean of the other sets'."""
         rows = self.model.coef_
-        weights: Array = (-rows[0] if len(rows) == 1 else rows[0] - rows[1:].mean(axis=0)) * self.scale.factors
+        own = -rows[0] if len(rows) == 1 else rows[0] - rows[1:].mean(axis=0)
+        weights: Array = self.space.carry_back(own) * self.scale.factors
         return weights

@@ -3,10 +3,9 @@
 import numpy as np
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.metrics import silhouette_score
-from sklearn.preprocessing import normalize
 
 from likeness.analysis.samples import Sample
-from likeness.analysis.space import RowSpace
+from likeness.analysis.space import RowSpace, unit
 from likeness.cache import Array
 
 MIN_SILHOUETTE = 0.2
@@ -18,7 +17,7 @@ def split(sample: Sample, scaled: Array) -> list[Array]:
     if sample.distinct < 2 * MIN_CLUSTER:
         return []
     _, first, of_work = np.unique(sample.shots, return_index=True, return_inverse=True)
-    points = RowSpace(normalize(scaled[first])).rows
+    points = RowSpace(unit(scaled[first])).rows
     labels = AgglomerativeClustering(2).fit_predict(points)
     if np.bincount(labels).min() < MIN_CLUSTER or silhouette_score(points, labels, metric="cosine") < MIN_SILHOUETTE:
         return []

@@ -1,6 +1,4 @@
-"""Every constant that bears on a result, read from where it is used, for the report's account of the method."""
-
-import platform
+"""The thresholds and sizes that bear on a result, read from where they are used, for the report to print."""
 
 from likeness import software
 from likeness.analysis import (
@@ -16,16 +14,21 @@ from likeness.analysis import (
     validation,
     yardstick,
 )
-from likeness.analysis.matching import alignment, correspondence, detail, redrawing, retrieval, search, sketch
+from likeness.analysis.matching import alignment, correspondence, detail, glance, redrawing, retrieval, search, sketch
 from likeness.features import backbone, views
 from likeness.features.embedder import Embedder
 from likeness.findings import Method, Thresholds
-from likeness.intake import decode
+from likeness.intake import decode, films, pages
+
+Parameters = dict[str, float | int | str]
 
 THRESHOLDS = Thresholds(margin=rule.MARGIN, agreement=rule.AGREEMENT, share=rule.SHARE)
 
-PARAMETERS: dict[str, float | int | str] = {
+PARAMETERS: Parameters = {
     "Longest side of the working picture, pixels": decode.WORKING_SIDE,
+    "Longest side of a PDF's page, pixels": pages.PAGE_SIDE,
+    "Films: sudden change of detail that begins a shot": films.CUT,
+    f"Films: the same, gradual, after {films.DRIFT_SECONDS} seconds": films.DRIFT,
     "Depths tapped, as shares of the network": ", ".join(f"{depth:.2f}" for depth in backbone.DEPTHS),
     "Thumbnail correlation that makes one shot": sources.SAME_SHOT,
     "Share of a picture whose match makes one shot": sources.SAME_PICTURE,
@@ -52,20 +55,25 @@ PARAMETERS: dict[str, float | int | str] = {
     "Least margin of a single image": rule.SINGLE_MARGIN,
     "Least typicality of a single image": rule.TYPICAL,
     "Other seeds tried": stability.OTHER_SEEDS,
+    "Share of the reference sources kept under each": stability.KEPT_UNDER_A_SEED,
     "Surface removed: works of each set": stability.STRIPPED_WORKS,
     "Surface removed: share trimmed from each edge": views.TRIM,
     "Surface removed: side, pixels": views.STRIPPED_SIDE,
     "Surface removed: JPEG quality": views.STRIPPED_QUALITY,
     "Accuracy at which a cue tells the sets apart": cues.TELLS_APART,
+    "Share of a set that must fall with the plaintiff on a cue": cues.SHARES,
     "Silhouette at which a set splits": clusters.MIN_SILHOUETTE,
+    "Fewest works in a cluster": clusters.MIN_CLUSTER,
     "Squares along each side of a heat map": backbone.GRID,
     "Random heads": saliency.RANDOM_HEADS,
+    "Correlation with their heat maps below": saliency.MAX_RANDOM_CORRELATION,
     "t-SNE perplexity, at most": overview.PERPLEXITY,
     "Matching: longest side, pixels": sketch.LARGEST_SIDE,
     "Matching: candidates by keypoints": retrieval.BY_KEYPOINTS,
     "Matching: candidates by features, and by layout": retrieval.BY_FEATURES,
     "Matching: most candidates, while matches continue": retrieval.MOST_CANDIDATES,
     "Matching: fewest keypoints for an alignment": alignment.MIN_KEYPOINTS,
+    "Matching: least coarse agreement for an alignment without them": glance.WORTH_A_LOOK,
     "Matching: correlation at which a square agrees": detail.AGREES,
     "Matching: fewest agreeing squares": correspondence.MIN_SQUARES,
     "Matching: fewest with corners": correspondence.MIN_CORNERS,
@@ -83,8 +91,7 @@ PARAMETERS: dict[str, float | int | str] = {
 }
 
 
-def describe_method(embedder: Embedder, seed: int, more: dict[str, float | int | str], *, audits: bool) -> Method:
-    libraries = (software.DISTRIBUTION, *software.NETWORKS, *software.IMAGING, *software.OTHERS)
+def describe_method(embedder: Embedder, seed: int, more: Parameters, *, audits: bool) -> Method:
     return Method(
         backbone=embedder.weights.backbone,
         weights_sha256=embedder.weights.sha256,
@@ -93,6 +100,6 @@ def describe_method(embedder: Embedder, seed: int, more: dict[str, float | int |
         seed=seed,
         thresholds=THRESHOLDS,
         settings=PARAMETERS | more,
-        software={"python": platform.python_version()} | software.versions(*libraries, *software.DIFFUSION * audits),
+        software=software.environment(audits),
         release_sha256=software.release_digest(),
     )

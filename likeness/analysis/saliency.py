@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from captum.attr import FeatureAblation
 from scipy.ndimage import uniform_filter
-from scipy.stats import rankdata
+from scipy.stats import spearmanr
 
 from likeness.analysis.classifier import Head
 from likeness.analysis.matching.sketch import sketch_of
@@ -83,8 +83,7 @@ def saliency_checks(explanations: list[Explanation], *, binding: bool) -> list[C
 
 
 def _rank_correlation(first: Array, second: Array) -> float:
-    ranks = [rankdata(values) - (len(values) + 1) / 2 for values in (first, second)]
-    return float(ranks[0] @ ranks[1] / max(np.linalg.norm(ranks[0]) * np.linalg.norm(ranks[1]), 1e-9))
+    return float(spearmanr(first, second).statistic) if np.ptp(first) and np.ptp(second) else 0.0
 
 
 def _feature_maps(maps: list[Array], head: Head) -> list[list[list[float]]]:

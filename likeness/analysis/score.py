@@ -7,10 +7,9 @@ import numpy as np
 from scipy.special import expit
 from scipy.stats import t as student
 
-from likeness.analysis.classifier import Head, fit, labelled, plaintiff_log_odds
+from likeness.analysis.classifier import Head, fit, plaintiff_log_odds
 from likeness.analysis.samples import Sample
 from likeness.analysis.sources import MIN_SOURCES
-from likeness.analysis.space import RowSpace
 from likeness.cache import Array
 from likeness.findings import Interval
 from likeness.progress import each
@@ -33,17 +32,16 @@ class Scorer:
     def __init__(self, reference: Sequence[Sample], seed: int) -> None:
         self.head = Head([sample.vectors for sample in reference])
         self._seed = seed
-        rows, labels = labelled([sample.vectors for sample in reference])
-        self._space = RowSpace(self.head.scale(rows))
+        rows, labels = self.head.space.rows, self.head.labels
         random = np.random.RandomState(seed)
         counts = np.hstack([sample.resampled(REFITS, random)[:, sample.groups] for sample in reference])
         self._refits = each(
-            lambda count: fit(self._space.rows[count > 0], labels[count > 0], count[count > 0]), list(counts), "Scoring"
+            lambda count: fit(rows[count > 0], labels[count > 0], count[count > 0]), list(counts), "Scoring"
         )
 
     def score(self, sample: Sample) -> Scores:
-        odds = self.head.log_odds(sample.vectors)
-        rows = self._space.carry(self.head.scale(sample.vectors))
+        rows = self.head.placed(sample.vectors)
+        odds = plaintiff_log_odds(self.head.model, rows)
         refitted = np.stack([plaintiff_log_odds(model, rows) for model in self._refits])
         swings = refitted - refitted.mean(axis=0)
         reach = student.ppf(0.975, REFITS - 1) * swings.std(axis=0, ddof=1)

@@ -1,6 +1,7 @@
 """Works out which works are independent of each other. Two frames of one shot are one piece of evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain, compress
 
 import cv2
 import numpy as np
@@ -27,30 +28,40 @@ def lookalikes(works: Sequence[Work]) -> list[Link]:
     """Pairs whose thumbnails have the same detail in the same places, mirrored or not."""
     details = np.stack([_detail(work.thumbnail) for work in works])
     plain, mirrored = details.reshape(len(works), -1), details[..., ::-1].reshape(len(works), -1)
-    links = same_label([work.thumbnail.tobytes() for work in works])
-    for start in range(0, len(works), _ROWS_AT_ONCE):
+
+    def with_later(start: int) -> list[Link]:
         rows = plain[start : start + _ROWS_AT_ONCE]
-        alike = np.maximum(rows @ plain.T, rows @ mirrored.T) >= SAME_SHOT
-        links += [(start + int(row), int(column)) for row, column in np.argwhere(alike) if start + row < column]
-    return links
+        alike = np.maximum(rows @ plain[start:].T, rows @ mirrored[start:].T) >= SAME_SHOT
+        # A thousand copies of one picture are linked by a thousand links, and not by half a million.
+        rows_at, columns_at = np.nonzero(np.triu(alike, 1))
+        groups = components(len(works) - start, np.column_stack([rows_at, columns_at]))
+        return [(start + first, start + at) for first, at in same_label(groups.tolist()) if first != at]
+
+    blocks = each(with_later, range(0, len(works), _ROWS_AT_ONCE), "")
+    return [*same_label([work.thumbnail.tobytes() for work in works]), *chain(*blocks)]
 
 
 def shots(works: Sequence[Work], pooled: Array, cache: Cache) -> Array:
     """A number for each work, shared by its near-duplicates, its crops and its neighbouring frames."""
     links = lookalikes(works)
     known = components(len(works), links)
-    likeness = np.where(known[:, None] == known, -1, pooled @ pooled.T)
-    nearest = likeness.argmax(axis=1)
-    pairs = sorted(
-        {tuple(sorted((at, int(to)))) for at, to in enumerate(nearest) if likeness[at, to] >= _WORTH_COMPARING}
-    )
+    pairs = sorted({(min(pair), max(pair)) for pair in _likest_strangers(pooled, known)})
 
-    def correspond(pair: tuple[int, ...]) -> bool:
+    def correspond(pair: Link) -> bool:
         found = compare(*(sketch_of(views.whole(works[at]), cache) for at in pair))
         return found is not None and found.coverage >= SAME_PICTURE
 
     verified = each(correspond, pairs, "Looking for duplicates")
-    return components(len(works), links + [(a, b) for (a, b), holds in zip(pairs, verified, strict=True) if holds])
+    return components(len(works), [*links, *compress(pairs, verified)])
+
+
+def _likest_strangers(pooled: Array, groups: Array) -> Iterator[Link]:
+    """Each work with the likest outside its group, where they are alike enough to be compared."""
+    for start in range(0, len(pooled), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        likeness = np.where(groups[rows, None] == groups, -1, pooled[rows] @ pooled.T)
+        for at in np.flatnonzero(likeness.max(axis=1) >= _WORTH_COMPARING).tolist():
+            yield start + at, int(likeness[at].argmax())
 
 
 def independent_groups(shot: Array, sources: Sequence[str | None]) -> tuple[Array, bool]:
@@ -67,11 +78,10 @@ def same_label(labels: Sequence[object]) -> list[Link]:
     return [(first_with.setdefault(label, at), at) for at, label in enumerate(labels)]
 
 
-def components(count: int, links: Sequence[Link]) -> Array:
+def components(count: int, links: Sequence[Link] | Array) -> Array:
     ends = np.array(links, dtype=int).reshape(-1, 2).T
-    labels: Array = connected_components(coo_array((np.ones(len(links)), tuple(ends)), (count, count)), directed=False)[
-        1
-    ]
+    labels: Array
+    _, labels = connected_components(coo_array((np.ones(len(links)), tuple(ends)), (count, count)), directed=False)
     return labels
 
 

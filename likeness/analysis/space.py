@@ -9,7 +9,7 @@ from likeness.cache import Array
 
 
 def unit(rows: Array) -> Array:
-    units: Array = rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-12)
+    units: Array = rows / np.linalg.norm(rows, axis=-1, keepdims=True).clip(1e-12)
     return units
 
 
@@ -46,4 +46,11 @@ class RowSpace:
         if self.rows is self._spanning:
             return others
         carried: Array = linalg.solve_triangular(self.rows, self._spanning @ others.T, lower=True).T
+        return carried
+
+    def carry_back(self, weights: Array) -> Array:
+        """A linear model's weights on these coordinates, as weights on the features."""
+        if self.rows is self._spanning:
+            return weights
+        carried: Array = linalg.solve_triangular(self.rows, weights, lower=True, trans="T") @ self._spanning
         return carried

@@ -4,8 +4,9 @@ from pathlib import Path, PurePath
 
 from likeness.analysis.matching.retrieval import Picture
 from likeness.analysis.matching.search import find_matches, pictures_of
+from likeness.analysis.parameters import Parameters
 from likeness.analysis.samples import Embedded, of_role
-from likeness.audit import probes, verdict
+from likeness.audit import medium, probes, verdict
 from likeness.audit.probes import Drawn
 from likeness.audit.scoring import Scorer, as_sample, rests_on_the_surface
 from likeness.audit.verdict import Ground, Measures
@@ -14,21 +15,21 @@ from likeness.features.embedder import Embedder, Features
 from likeness.findings import Audit, AuditedModel, Extraction, Match, Role
 from likeness.intake.designations import parse_designation
 from likeness.intake.settings import AuditTable, Concept
-from likeness.plugins.checkpoint import Checkpoint
 from likeness.plugins.evaluation import picture_stages
 from likeness.plugins.extraction import extract_plugin
 from likeness.plugins.model import Model
 
-
-def model_hashes(table: AuditTable, folder: Path) -> dict[str, str]:
-    return Checkpoint(table, folder).hashes
+PARAMETERS: Parameters = {
+    "Audits: significance of the excess of copies": verdict.SIGNIFICANCE,
+    "Audits: most distortion by the autoencoder": medium.MOST_DISTORTION,
+    "Audits: most works of a reference set": medium.MOST_WORKS,
+}
 
 
 def run_audit(
-    table: AuditTable, folder: Path, sets: list[Embedded], embedder: Embedder, seed: int, report: Path
+    table: AuditTable, model: Model, sets: list[Embedded], embedder: Embedder, seed: int, report: Path
 ) -> Audit:
-    """`folder` is the case's. The outputs and any plug-in are written under `report`."""
-    model = Model(Checkpoint(table, folder), embedder.device, embedder.cache)
+    """The outputs and any plug-in are written under `report`."""
     drawn = probes.draw(table, model, seed, report)
     every = embedder.embed([views.whole(work) for probe in drawn for work in probe.works], "Embedding the outputs")
     features = dict(zip(drawn, every.split([len(probe.works) for probe in drawn]), strict=True))

@@ -1,5 +1,6 @@
 """The `likeness` command. Each command imports its work late, so that `--help` answers at once."""
 
+import gc
 import sys
 import warnings
 
@@ -8,6 +9,7 @@ import typer
 from likeness.cli import case, doctor, plugin, screen, study
 from likeness.cli.console import say
 from likeness.errors import LikenessError
+from likeness.garbage import collecting_rarely
 
 app = typer.Typer(
     help="Turn a folder of artworks into a reproducible report on resemblance and copying.",
@@ -23,6 +25,7 @@ app.command()(study.study)
 app.command()(doctor.doctor)
 
 
+@collecting_rarely()
 def main() -> None:
     """Exit status: 0 done, 1 verification failed or a screening is open, 2 the input or the call is wrong."""
     warnings.showwarning = lambda message, *_: say(f"warning: {message}")
@@ -37,3 +40,5 @@ def main() -> None:
     except OSError as error:
         say(f"error: {error.filename or 'The disk'}: {error.strerror or error}. Check its space and permissions.")
         sys.exit(2)
+    finally:
+        gc.freeze()  # Or Python spends a second or two at exit, searching the libraries for garbage.

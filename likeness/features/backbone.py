@@ -2,6 +2,9 @@
 
 import inspect
 import math
+import threading
+from contextlib import nullcontext
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,9 +14,10 @@ from PIL import Image
 from safetensors import SafetensorError
 from torch.nn import functional
 
-from likeness.cache import Array
+from likeness.cache import Array, Entry
 from likeness.errors import SetupError
 from likeness.features.device import Device, watching_memory
+from likeness.features.packing import pack
 from likeness.features.weights import Weights
 
 DEPTHS = (2 / 6, 3 / 6, 4 / 6, 5 / 6, 1.0)
@@ -28,6 +32,9 @@ class Backbone:
         self._device = device
         self._model = load_network(weights).eval().requires_grad_(False).to(device.kind)
         device.narrow(self._model)
+        if (device.kind, device.dtype) == ("cpu", torch.bfloat16):
+            pack(self._model)
+        self._turn = nullcontext() if device.kind == "cpu" else threading.Lock()
         config = self._model.pretrained_cfg
         self._side = _side(config["input_size"][-1])
         self._mean, self._deviation = (
@@ -38,19 +45,29 @@ class Backbone:
         """The whole picture, squeezed to a square: a centre crop would leave evidence unseen."""
         return np.asarray(Image.fromarray(pixels).resize((self._side, self._side), Image.Resampling.BICUBIC))
 
-    def stack(self, pictures: list[Array]) -> torch.Tensor:
-        """A batch of fixed size, so that the same kernels run and no result depends on the rest of its batch."""
-        shape = (self._device.batch_size, self._side, self._side, 3)
-        batch = torch.zeros(shape, dtype=torch.uint8, pin_memory=self._device.kind == "cuda")
-        np.stack(pictures, out=batch.numpy()[: len(pictures)])
-        return batch
+    def features(self, pictures: list[Array]) -> list[Entry]:
+        """For each of up to a batch of pictures: `vector`, `pooled` and `patches`, as `Features` describes them.
 
-    @torch.inference_mode()
-    def run(self, batch: torch.Tensor, *, with_maps: bool = False) -> dict[str, Array]:
-        """For each picture: `vector`, `pooled` and `patches`, as `Features` describes them, and each tap's `mapN`."""
-        device = self._device
-        pixels = batch.to(device.kind, non_blocking=True).permute(0, 3, 1, 2).contiguous()
-        with watching_memory(), device.autocast():
+        The batch is filled to one size, so that the same kernels run and no result depends on the rest of its batch.
+        """
+        outputs = self._run(pictures, self._device.batch_size, with_maps=False)
+        return [{name: output[row] for name, output in outputs.items()} for row in range(len(pictures))]
+
+    def maps(self, picture: Array) -> Entry:
+        """At each depth, the features of every square of the grid."""
+        outputs = self._run([picture], 1, with_maps=True)
+        return {name: output[0] for name, output in outputs.items() if name.startswith("map")}
+
+    def _run(self, pictures: list[Array], size: int, *, with_maps: bool) -> dict[str, Array]:
+        """Threads may call it together. They take turns on a GPU, and each has its own core on a CPU."""
+        batch = torch.zeros((size, self._side, self._side, 3), dtype=torch.uint8)
+        np.stack(pictures, out=batch.numpy()[: len(pictures)])
+        with self._turn, watching_memory(), torch.inference_mode():
+            return self._summarise(batch, with_maps=with_maps)
+
+    def _summarise(self, batch: torch.Tensor, *, with_maps: bool) -> dict[str, Array]:
+        pixels = batch.to(self._device.kind).permute(0, 3, 1, 2).contiguous()
+        with self._device.autocast():
             pooled, taps = self._taps((pixels - self._mean) / self._deviation)
         maps = [patches.float() for patches, _ in taps]
         summaries = [
@@ -111,10 +128,15 @@ def load_network(weights: Weights) -> Any:
 
 def _on_grid(patches: torch.Tensor) -> torch.Tensor:
     """Batch, GRID x GRID places, channels. On the CPU, since MPS pools only by whole factors."""
-    return functional.adaptive_avg_pool2d(patches.cpu(), GRID).flatten(2).transpose(1, 2)
+    pooled = patches.cpu() if patches.shape[2:] == (GRID, GRID) else functional.adaptive_avg_pool2d(patches.cpu(), GRID)
+    return pooled.flatten(2).transpose(1, 2)
 
 
 def _narrow(patches: torch.Tensor) -> torch.Tensor:
     """A fixed random projection, which keeps the angles between patches in a sixth of the space."""
-    mixing = np.random.RandomState(0).standard_normal((patches.shape[-1], PATCH_WIDTH)).astype(np.float32)
-    return functional.layer_norm(patches, patches.shape[-1:]) @ torch.from_numpy(mixing / np.float32(PATCH_WIDTH))
+    return functional.layer_norm(patches, patches.shape[-1:]) @ torch.from_numpy(_mixing(patches.shape[-1]))
+
+
+@cache
+def _mixing(width: int) -> Array:
+    return np.random.RandomState(0).standard_normal((width, PATCH_WIDTH)).astype(np.float32) / np.float32(PATCH_WIDTH)

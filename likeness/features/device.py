@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Literal
 
 import torch
 
 from likeness.errors import SetupError
-
-DeviceName = Literal["auto", "cpu", "cuda", "mps"]
+from likeness.features import DeviceName
 
 
 @dataclass(frozen=True)
@@ -25,7 +23,7 @@ class Device:
 
     @property
     def batch_size(self) -> int:
-        return 16 if self.kind == "cpu" else 64
+        return 8 if self.kind == "cpu" else 64
 
     def narrow(self, network: torch.nn.Module) -> None:
         """Converts the weights that `autocast` would otherwise convert again for every batch."""

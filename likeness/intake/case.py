@@ -47,6 +47,10 @@ class Case:
     def settings(self) -> Settings:
         return self.papers.settings
 
+    @property
+    def has_audits(self) -> bool:
+        return bool(self.settings.audit)
+
     @cached_property
     def works(self) -> dict[str, Work]:
         return {work.ref: work for works in self.sets for work in works.works}

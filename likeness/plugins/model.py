@@ -17,7 +17,8 @@ from peft.tuners.lora import LoraLayer
 from likeness import software
 from likeness.cache import Array, Cache, Key
 from likeness.errors import IntakeError
-from likeness.features.device import Device, DeviceName, choose_device, watching_memory
+from likeness.features import DeviceName
+from likeness.features.device import Device, choose_device, watching_memory
 from likeness.intake.settings import ModelSource, checked
 from likeness.plugins.checkpoint import Checkpoint
 from likeness.plugins.lora import Lora

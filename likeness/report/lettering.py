@@ -1,12 +1,16 @@
 """Keeps users' text to the shipped fonts, so that nothing prints as a box or depends on the machine's fonts."""
 
+import re
 import unicodedata
+import warnings
 from functools import cache
 from pathlib import Path
 
 from fontTools.ttLib import TTFont
 
 from likeness import software
+from likeness.errors import LikenessWarning
+from likeness.findings import Findings
 
 
 def font(name: str) -> Path:
@@ -20,8 +24,14 @@ def _printable() -> frozenset[str]:
         return frozenset(chr(code) for code in face.getBestCmap() if unicodedata.category(chr(code))[0] != "C")
 
 
-def unprintable(text: str) -> list[str]:
-    return [_code_point(c) for c in sorted(set(text) - _printable())]
+def warn_of_missing_glyphs(findings: Findings) -> None:
+    if missing := [*map(_code_point, sorted(set(re.sub(r"\s", "", findings.model_dump_json())) - _printable()))]:
+        warnings.warn(
+            f"No shipped font has {', '.join(missing[:8])}{' and others' * (len(missing) > 8)}, so the PDF prints "
+            "each as its code point. The tables and findings.json keep the characters.",
+            LikenessWarning,
+            stacklevel=4,
+        )
 
 
 def _code_point(character: str) -> str:

@@ -1,18 +1,15 @@
 """Writes the files of one report."""
 
-import re
-import warnings
 from pathlib import Path
 
 from likeness.cache import Array
-from likeness.errors import LikenessWarning
 from likeness.findings import Findings
 from likeness.intake import layout
 from likeness.intake.case import Case
 from likeness.intake.decode import decode
 from likeness.report.figures import draw_figures
-from likeness.report.lettering import unprintable
 from likeness.report.pdf import write_pdf
+from likeness.report.public import public_edition
 from likeness.report.tables import write_tables
 
 
@@ -31,11 +28,5 @@ def write_outputs(findings: Findings, case: Case, report: Path, *, pdf: bool, au
         write_pdf(findings, draw_figures(findings, pixels, report), report, case.papers.templates)
 
 
-def warn_of_missing_glyphs(findings: Findings) -> None:
-    if missing := unprintable(re.sub(r"\s", "", findings.model_dump_json())):
-        warnings.warn(
-            f"No shipped font has {', '.join(missing[:8])}{' and others' * (len(missing) > 8)}, so the PDF prints "
-            "each as its code point. The tables and findings.json keep the characters.",
-            LikenessWarning,
-            stacklevel=3,
-        )
+def write_public_edition(findings: Findings, case: Case, edition: Path, report: Path, *, pdf: bool) -> None:
+    write_outputs(public_edition(findings), case, edition, pdf=pdf, audits=report)

@@ -1,19 +1,22 @@
 """Fills the templates from the record, and lays them out as a PDF."""
 
-import hashlib
+import io
 import mimetypes
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import pikepdf
+
 from likeness import software
 from likeness.errors import IntakeError, SetupError
 from likeness.findings import Findings
 from likeness.intake import layout
-from likeness.progress import track
+from likeness.progress import stage
 from likeness.report.figures import Figures
 from likeness.report.sandbox import Sandbox
 from likeness.report.summary import Summary
+from likeness.report.volumes import volumes
 
 # WeasyPrint names each image after its URL, so a real path would make the bytes depend on where the case lies.
 _BASE = "https://report.invalid/"
@@ -35,50 +38,56 @@ def load_weasyprint() -> ModuleType:
 def write_pdf(findings: Findings, figures: Figures, report: Path, overrides: dict[str, str]) -> None:
     sandbox, summary = Sandbox(overrides), Summary(findings)
     sandbox.filters["cite"] = summary.cite
-    identifier = hashlib.sha256((report / layout.FINDINGS).read_bytes()).hexdigest()[:32].encode()
-    for html in track(
-        [sandbox.render("report.html", findings=findings, figures=figures, summary=summary)], "Laying out the PDF", 1
-    ):
-        pdf = lay_out(html, [*report.glob("figures/**/*.*")], report, identifier, overrides.get(_STYLE, ""))
+    with stage("Laying out the PDF"):
+        html = sandbox.render("report.html", findings=findings, figures=figures, summary=summary)
+        pdf = lay_out(html, [*report.glob("figures/**/*.*")], report, overrides.get(_STYLE, ""))
     (report / layout.PDF).write_bytes(pdf)
     if len(pdf) > findings.caption.volume_mb * 1_000_000:
         _write_volumes(pdf, findings.caption.volume_mb, report / "volumes")
 
 
 def _write_volumes(pdf: bytes, megabytes: float, folder: Path) -> None:
-    from likeness.report.volumes import volumes  # Few reports need it, and pikepdf is slow to import.
-
     parts = volumes(pdf, megabytes)
     folder.mkdir()
     for number, part in enumerate(parts, start=1):
         (folder / f"report-{number:0{len(str(len(parts)))}}-of-{len(parts)}.pdf").write_bytes(part)
 
 
-def lay_out(html: str, pictures: list[Path], folder: Path, identifier: bytes, more_style: str = "") -> bytes:
+def lay_out(html: str, pictures: list[Path], folder: Path, more_style: str = "") -> bytes:
     """The page can load the style sheet, the fonts, and `pictures` by their paths within `folder`. Nothing else."""
     weasyprint, standard = load_weasyprint(), software.templates()
     groups = {standard: [standard / _STYLE, *standard.glob("fonts/*.ttf")], folder: pictures}
     served = {_BASE + file.relative_to(root).as_posix(): file for root, files in groups.items() for file in files}
     kinds, refused = mimetypes.MimeTypes(), []
 
-    def fetch(url: str, headers: Any = None) -> Any:
-        if url not in served:
-            refused.append(url.removeprefix(_BASE)[:200])
-            raise ValueError("refused")
-        data = served[url].read_bytes() + (f"\n{more_style}".encode() if url.endswith(_STYLE) else b"")
-        return weasyprint.urls.URLFetcherResponse(url, data, {"Content-Type": kinds.guess_type(url)[0] or "font/ttf"})
+    class Fetcher(weasyprint.urls.URLFetcher):  # type: ignore[name-defined,misc]
+        def fetch(self, url: str, headers: Any = None) -> Any:
+            if url not in served:
+                refused.append(url.removeprefix(_BASE)[:200])
+                raise ValueError("refused")
+            data = served[url].read_bytes() + (f"\n{more_style}".encode() if url.endswith(_STYLE) else b"")
+            kind = kinds.guess_type(url)[0] or "font/ttf"
+            return weasyprint.urls.URLFetcherResponse(url, data, {"Content-Type": kind})
 
-    fetcher = weasyprint.urls.URLFetcher(allowed_protocols=())
-    fetcher.fetch = fetch
-    document = weasyprint.HTML(string=html, base_url=_BASE, url_fetcher=fetcher)
+    document = weasyprint.HTML(string=html, base_url=_BASE, url_fetcher=Fetcher(allowed_protocols=()))
     refused += [
         f"the attachment {link.get('href')}"
         for link in document.etree_element.iter()
         if "attachment" in link.get("rel", "").lower()
     ]
-    pdf: bytes = b"" if refused else document.write_pdf(pdf_variant="pdf/a-2b", pdf_identifier=identifier)
+    pdf: bytes = b"" if refused else document.write_pdf(pdf_variant="pdf/a-2b", uncompressed_pdf=True)
     if refused:
         raise IntakeError(
             f"A file in {layout.TEMPLATES}/ asks for {refused[0]}. Remove that, since a report fetches nothing."
         )
-    return pdf
+    return _compressed(pdf)
+
+
+def _compressed(pdf: bytes) -> bytes:
+    """WeasyPrint would compress at zlib's slowest level, which takes as long as all the rest of a long listing."""
+    with pikepdf.open(io.BytesIO(pdf)) as document:
+        streams = pikepdf.ObjectStreamMode.generate
+        document.save(
+            saved := io.BytesIO(), object_stream_mode=streams, deterministic_id=True, fix_metadata_version=False
+        )
+    return saved.getvalue()

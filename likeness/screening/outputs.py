@@ -88,9 +88,7 @@ def write(screening: Screening, screener: Screener, decisions: list[Decision], f
     pairs = [(asset, asset.flags[0], *_pair(asset, pictures)) for asset in flagged[:MOST_PAIRS]]
     html = Sandbox({}).render("screening.html", screening=screening, flagged=flagged, pairs=pairs)
     shown = [folder / name for *_, first, second in pairs for name in (first, second)]
-    (folder / "screening.pdf").write_bytes(
-        lay_out(html, shown, folder, hashlib.sha256(stored).hexdigest()[:32].encode())
-    )
+    (folder / "screening.pdf").write_bytes(lay_out(html, shown, folder))
 
 
 def _row(asset: Asset) -> list[object]:

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from likeness.analysis.parameters import describe_method
 from likeness.errors import IntakeError
-from likeness.features.device import DeviceName
+from likeness.features import DeviceName
 from likeness.intake import layout
 from likeness.progress import track
 from likeness.report.destination import Destination

@@ -14,8 +14,7 @@ from likeness.analysis.matching.retrieval import Picture
 from likeness.analysis.matching.search import Gallery
 from likeness.cache import Array, Cache, Entry
 from likeness.errors import IntakeError
-from likeness.features import views
-from likeness.features.device import DeviceName
+from likeness.features import DeviceName, views
 from likeness.features.embedder import Embedder
 from likeness.intake.artists import read_artists
 from likeness.intake.settings import AnalysisTable

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from likeness.analysis.samples import Sample, Stripper, embed_sets, stripper
 from likeness.cache import Cache
 from likeness.errors import IntakeError
-from likeness.features.device import DeviceName
+from likeness.features import DeviceName
 from likeness.features.embedder import Embedder
 from likeness.findings import Study
 from likeness.intake.artists import read_artists

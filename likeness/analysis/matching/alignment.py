@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from likeness.analysis.matching.glance import WORTH_A_LOOK
 from likeness.analysis.matching.sketch import Sketch
 from likeness.cache import Array
 
@@ -29,16 +30,14 @@ def alignments(original: Sketch, copy: Sketch) -> Iterator[Alignment]:
     if (by_keypoints := _fit(pairs)) is not None:
         yield by_keypoints
     # Flat art may have no keypoints at all, so also try the one frame, and the one figure, laid on the other.
-    frames = [(0, 0, *original.size), (0, 0, *copy.size)]
-    figures = [_figure(original.grey), _figure(copy.grey)]
-    for (x, y, width, height), (to_x, to_y, to_width, to_height) in (
-        [frames] if figures == frames else [frames, figures]
-    ):
+    for ours, theirs in dict.fromkeys(zip(original.glances, copy.glances, strict=True)):
+        (x, y, width, height), (to_x, to_y, to_width, to_height) = ours.box, theirs.box
         across, down = to_width / width, to_height / height
         shift = (to_x - 0.5 - across * (x - 0.5), to_y - 0.5 - down * (y - 0.5))
         matrix = np.array([[across, 0, shift[0]], [0, down, shift[1]], [0, 0, 1]])
-        if plausible(matrix, original.size):
-            yield Alignment(matrix, _explained(matrix, pairs))
+        links = _explained(matrix, pairs)
+        if (len(links) >= MIN_KEYPOINTS or ours.agreement(theirs) >= WORTH_A_LOOK) and plausible(matrix, original.size):
+            yield Alignment(matrix, links)
 
 
 def project(matrix: Array, points: Array) -> Array:
@@ -107,10 +106,5 @@ def _like_minded(pairs: Array) -> Array:
 def _explained(matrix: Array, pairs: Array) -> Array:
     links = pairs[:, [0, 1, 4, 5]]
     near = np.linalg.norm(project(matrix, links[:, :2]) - links[:, 2:], axis=1) < _TOLERANCE
-    return np.unique(links[near], axis=0)  # SIFT may give one place several directions.
-
-
-def _figure(grey: Array) -> tuple[int, int, int, int]:
-    """The box round whatever differs from the corner's shade."""
-    x, y, width, height = cv2.boundingRect((np.abs(grey.astype(np.int16) - grey[0, 0]) > 16).astype(np.uint8))
-    return (x, y, width, height) if min(width, height) >= 16 else (0, 0, grey.shape[1], grey.shape[0])
+    # SIFT may give one place several directions.
+    return np.unique(links[near], axis=0) if near.sum() > 1 else links[near]

@@ -19,7 +19,6 @@ class Index:
         def rows(chosen: Array) -> Array:
             return np.stack([row(at) for at in chosen.tolist()], dtype=np.float32)
 
-        self.count = count
         self._exact = rows(np.arange(count)) if count <= EXACT_UP_TO else None
         if self._exact is not None:
             return

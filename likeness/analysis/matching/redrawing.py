@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from likeness.analysis.matching.alignment import project
+from likeness.analysis.space import unit
 from likeness.cache import Array
 from likeness.features.backbone import GRID
 
@@ -35,7 +36,7 @@ class Patches:
         kept = features[busy].astype(np.float32)
         if busy.any():
             kept -= kept.mean(axis=0)  # What all of a picture's patches share is its style, not its design.
-        return cls(_PLACES[busy], kept / np.linalg.norm(kept, axis=1, keepdims=True).clip(1e-6))
+        return cls(_PLACES[busy], unit(kept))
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import numpy as np
 
 from likeness.analysis.matching.index import Index, ranked
 from likeness.analysis.matching.sketch import Sketch
+from likeness.analysis.space import unit
 from likeness.cache import Array
 from likeness.features.embedder import Features
 from likeness.features.views import View, whole
@@ -21,6 +22,8 @@ MOST_KEYPOINTS = 1_500_000
 """In the index. With very many works, each has only its strongest there."""
 _NEIGHBOURS = 6
 _KD_TREES = 1
+_DIRECTIONS = 32
+"""Of a descriptor's 128, those of most variance. They find the same works, in a quarter of the memory."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +47,7 @@ class Picture:
     def layout(self) -> Array:
         """What lies where: the patches, less what they all share, as one vector of unit length."""
         patches = self.patches.astype(np.float32)
-        centred = (patches - patches.mean(axis=0)).ravel()
-        return np.asarray(centred / max(float(np.linalg.norm(centred)), 1e-6))
+        return unit((patches - patches.mean(axis=0)).ravel())
 
 
 class Shortlist:
@@ -60,7 +62,9 @@ class Shortlist:
         self._owners = np.repeat(np.arange(len(works)), [len(rows) for rows in descriptors])
         self._index = None
         if len(self._owners) > _NEIGHBOURS:
-            self._descriptors = np.concatenate(descriptors, dtype=np.float32)
+            sampled = np.concatenate(descriptors)[:: 1 + len(self._owners) // 20_000]
+            self._basis = np.linalg.eigh(np.cov(sampled.T))[1][:, -_DIRECTIONS:].astype(np.float32)
+            self._descriptors = np.concatenate([rows @ self._basis for rows in descriptors])
             cv2.setRNGSeed(0)
             self._index = cv2.flann.Index(self._descriptors, {"algorithm": _KD_TREES, "trees": 2})
 
@@ -86,6 +90,6 @@ class Shortlist:
 
     def _votes(self, index: cv2.flann.Index, sketch: Sketch) -> Array:
         """A keypoint votes for a work by how much nearer it is to one of that work's than to the common run."""
-        found, squares = index.knnSearch(sketch.descriptors.astype(np.float32), _NEIGHBOURS, params={"checks": 24})
+        found, squares = index.knnSearch(sketch.descriptors @ self._basis, _NEIGHBOURS, params={"checks": 20})
         weights = (1 - squares / squares[:, -1:].clip(1)) ** 2
         return np.bincount(self._owners[found.ravel().astype(int)], weights.ravel(), minlength=self._count)

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from likeness import software
+from likeness.analysis.matching.glance import Glance, glances
 from likeness.cache import Array, Cache, Entry
 from likeness.features.views import View
 
@@ -29,6 +30,10 @@ class Sketch:
     @property
     def size(self) -> tuple[int, int]:
         return self.grey.shape[1], self.grey.shape[0]
+
+    @cached_property
+    def glances(self) -> tuple[Glance, Glance]:
+        return glances(self.grey)
 
     @cached_property
     def mirror(self) -> "Sketch":

@@ -1,0 +1,19 @@
+"""Keeps Python's garbage collector out of the way of long jobs."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_NEW_OBJECTS = 200_000
+
+
+@contextmanager
+def collecting_rarely() -> Iterator[None]:
+    """Importing the libraries and laying out pages make millions of objects that stay alive. At the usual threshold,
+    a third of that time goes to searching them for garbage."""
+    before = gc.get_threshold()
+    gc.set_threshold(_NEW_OBJECTS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
