@@ -19,7 +19,7 @@ from likeness.analysis.validation import Validator
 from likeness.cache import Array
 from likeness.features.embedder import Embedder
 from likeness.findings import Check, Defendant, Duplicates, Explanation, Finding, ImageScore, Part, Role
-from likeness.progress import track
+from likeness.progress import each, track
 
 ILLUSTRATED_SETS = 3
 """Every set that resembles gets heat maps, and so do this many of the highest-scoring sets."""
@@ -138,11 +138,12 @@ class Assessor:
     def _explain(self, sample: Sample, scores: Array, head: Head) -> list[Explanation]:
         """The highest-scoring image and the middle one: a fixed rule, so that nobody picks the illustrations."""
         order = np.argsort(-scores, kind="stable")
-        rows = dict.fromkeys([order[0], order[len(order) // 2]])
-        return [
-            saliency.explain(sample.works[row], sample.pooled[row], head, self._plaintiff, self.embedder, self.seed)
-            for row in rows
-        ]
+
+        def explain(row: int) -> Explanation:
+            work, pooled = sample.works[row], sample.pooled[row]
+            return saliency.explain(work, pooled, head, self._plaintiff, self.embedder, self.seed)
+
+        return each(explain, [*dict.fromkeys([order[0], order[len(order) // 2]])], "")
 
     def _independence(self, works: Embedded) -> Check:
         record = works.record

@@ -9,6 +9,7 @@ from likeness.analysis import rule
 from likeness.analysis.samples import Sample, Stripper
 from likeness.analysis.yardstick import MAX_REFERENCE_WORKS, Yardstick
 from likeness.findings import Check, Finding, Trial
+from likeness.progress import each
 
 OTHER_SEEDS = 4
 KEPT_UNDER_A_SEED = 0.8
@@ -64,10 +65,10 @@ class Bench:
 
     @cached_property
     def _without_each(self) -> list[Yardstick]:
-        return [
-            self._measure_by(self._plaintiff, [kept for kept in self._context if kept is not out])
-            for out in self._context
-        ]
+        def without(out: Sample) -> Yardstick:
+            return self._measure_by(self._plaintiff, [kept for kept in self._context if kept is not out])
+
+        return each(without, self._context, "")
 
     @cached_property
     def _reseeded(self) -> dict[int, Yardstick]:
@@ -76,10 +77,11 @@ class Bench:
             kept = np.random.RandomState(seed).permutation(sample.group_count)[:count]
             return sample.take(np.flatnonzero(np.isin(sample.groups, kept)))
 
-        return {
-            seed: self._measure_by(thinned(self._plaintiff, seed), [thinned(other, seed) for other in self._context])
-            for seed in range(self.seed + 1, self.seed + 1 + OTHER_SEEDS)
-        }
+        def under(seed: int) -> Yardstick:
+            return self._measure_by(thinned(self._plaintiff, seed), [thinned(other, seed) for other in self._context])
+
+        seeds = range(self.seed + 1, self.seed + 1 + OTHER_SEEDS)
+        return dict(zip(seeds, each(under, seeds, ""), strict=True))
 
     @cached_property
     def _stripped(self) -> Yardstick:

@@ -31,9 +31,9 @@ class Backbone:
     def __init__(self, weights: Weights, device: Device) -> None:
         self._device = device
         self._model = load_network(weights).eval().requires_grad_(False).to(device.kind)
-        device.narrow(self._model)
         if (device.kind, device.dtype) == ("cpu", torch.bfloat16):
             pack(self._model)
+        device.narrow(self._model)
         self._turn = nullcontext() if device.kind == "cpu" else threading.Lock()
         config = self._model.pretrained_cfg
         self._side = _side(config["input_size"][-1])

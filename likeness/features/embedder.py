@@ -46,6 +46,7 @@ class Embedder:
         self.weights = weights
         self.device = device
         self.cache = cache
+        self._cores = torch.get_num_threads()
         self.key: Key = (
             weights.backbone,
             weights.sha256,
@@ -93,7 +94,7 @@ class Embedder:
 
     def _computed(self, views: list[View]) -> Iterator[tuple[View, Entry]]:
         """Each core decodes a batch and runs the network on it, which is a sixth faster than sharing out each layer."""
-        backbone, size, cores = self._backbone, self.device.batch_size, torch.get_num_threads()
+        backbone, size = self._backbone, self.device.batch_size
 
         def compute(batch: list[View]) -> Iterable[tuple[View, Entry]]:
             entries = backbone.features([backbone.fit_to_input(view.pixels()) for view in batch])
@@ -102,9 +103,9 @@ class Embedder:
             return zip(batch, entries, strict=True)
 
         batches = [views[start : start + size] for start in range(0, len(views), size)]
-        pool = ThreadPoolExecutor(min(cores, _MOST_WORKERS), initializer=torch.set_num_threads, initargs=(1,))
+        pool = ThreadPoolExecutor(min(self._cores, _MOST_WORKERS), initializer=torch.set_num_threads, initargs=(1,))
         try:
             yield from chain.from_iterable(pool.map(compute, batches))
         finally:
             pool.shutdown(cancel_futures=True)
-            torch.set_num_threads(cores)
+            torch.set_num_threads(self._cores)

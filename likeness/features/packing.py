@@ -1,27 +1,57 @@
-"""Linear layers whose weights are laid out once as the CPU's kernels read them, and not again for every batch."""
+"""Rewrites a vision transformer's layers into forms that give the same result faster on a CPU in bfloat16."""
 
 import torch
-from timm.models import VisionTransformer
+from timm.layers import Mlp, PatchEmbed, QuickGELU
+from timm.models.vision_transformer import Block, VisionTransformer
+
+_QUICK = 1.702
+"""QuickGELU(x) is swish(1.702 x) / 1.702, and the kernel can apply swish as it writes."""
+_FEW_TOKENS = 64
+"""With so few, plain products are faster than the fused attention kernel."""
 
 
 class PackedLinear(torch.nn.Module):
-    """It calls the operators that `torch.compile` would, which spares the user a C++ compiler and its minute."""
+    """Its weights are laid out once as the kernel reads them, and not again for every batch.
 
-    def __init__(self, layer: torch.nn.Linear) -> None:
+    It calls the operators that `torch.compile` would, which spares the user a C++ compiler and its minute.
+    """
+
+    def __init__(self, weight: torch.Tensor, bias: torch.Tensor | None, activation: str = "none") -> None:
         super().__init__()
-        self._dtype, self._bias = layer.weight.dtype, layer.bias
-        self._packed = torch.ops.mkldnn._reorder_linear_weight(layer.weight)
+        self._packed = torch.ops.mkldnn._reorder_linear_weight(weight.bfloat16())
+        self._bias, self._activation = None if bias is None else bias.bfloat16(), activation
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
         product: torch.Tensor = torch.ops.mkldnn._linear_pointwise(
-            rows.to(self._dtype), self._packed, self._bias, "none", [], ""
+            rows.bfloat16(), self._packed, self._bias, self._activation, [], ""
         )
         return product
 
 
+class PackedPatches(torch.nn.Module):
+    """A convolution whose windows do not overlap is a linear layer on each."""
+
+    def __init__(self, layer: torch.nn.Conv2d) -> None:
+        super().__init__()
+        self._side, self._linear = layer.stride[0], PackedLinear(layer.weight.flatten(1), layer.bias)
+
+    def forward(self, pixels: torch.Tensor) -> torch.Tensor:
+        windows = pixels.bfloat16().unfold(2, self._side, self._side).unfold(3, self._side, self._side)
+        features: torch.Tensor = self._linear(windows.permute(0, 2, 3, 1, 4, 5).flatten(3))
+        return features.permute(0, 3, 1, 2)
+
+
 def pack(network: torch.nn.Module) -> None:
-    """Only in a plain transformer's blocks: other families read their layers' weights directly."""
-    if type(network) is VisionTransformer:
-        for name, layer in [*network.blocks.named_modules()]:
+    """Only a plain transformer is changed: other families read their layers' weights directly."""
+    if type(network) is not VisionTransformer:
+        return
+    if type(network.patch_embed) is PatchEmbed:
+        network.patch_embed.proj = PackedPatches(network.patch_embed.proj)
+    for mlp in [layer for layer in network.modules() if type(layer) is Mlp and isinstance(layer.act, QuickGELU)]:
+        mlp.fc1 = PackedLinear(_QUICK * mlp.fc1.weight, _QUICK * mlp.fc1.bias, "swish")
+        mlp.fc2, mlp.act = PackedLinear(mlp.fc2.weight / _QUICK, mlp.fc2.bias), torch.nn.Identity()
+    for block in [block for block in network.blocks if type(block) is Block]:
+        block.attn.fused_attn = network.patch_embed.num_patches > _FEW_TOKENS
+        for name, layer in [*block.named_modules()]:
             if isinstance(layer, torch.nn.Linear):
-                network.blocks.set_submodule(name, PackedLinear(layer))
+                block.set_submodule(name, PackedLinear(layer.weight, layer.bias))
