@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from likeness.errors import LikenessError as LikenessError
     from likeness.errors import LikenessWarning as LikenessWarning
     from likeness.errors import SetupError as SetupError
-    from likeness.findings import Finding as Finding
-    from likeness.findings import Findings as Findings
-    from likeness.findings import read_findings as read_findings
+    from likeness.findings.basis import Finding as Finding
+    from likeness.findings.record import Findings as Findings
+    from likeness.findings.record import read_findings as read_findings
     from likeness.intake.bundle import bundle_case as bundle_case
     from likeness.intake.case import check_case as check_case
     from likeness.intake.integrity import Verification as Verification
@@ -29,10 +29,8 @@ if TYPE_CHECKING:
     from likeness.intake.settings import describe_concept as describe_concept
     from likeness.plugins.addition import add_plugin as add_plugin
     from likeness.plugins.evaluation import evaluate_plugins as evaluate_plugins
-    from likeness.plugins.evaluation import picture_stages as picture_stages
     from likeness.plugins.extraction import extract_plugin as extract_plugin
     from likeness.plugins.licensing import generate_images as generate_images
-    from likeness.plugins.licensing import register_plugin as register_plugin
     from likeness.plugins.merging import merge_error as merge_error
     from likeness.plugins.merging import merge_plugins as merge_plugins
     from likeness.plugins.model import Model as Model
@@ -40,7 +38,9 @@ if TYPE_CHECKING:
     from likeness.plugins.plugin import Plugin as Plugin
     from likeness.plugins.plugin import read_plugin as read_plugin
     from likeness.plugins.pool import read_usage as read_usage
+    from likeness.plugins.registering import register_plugin as register_plugin
     from likeness.plugins.removal import remove_concepts as remove_concepts
+    from likeness.plugins.sheets import picture_stages as picture_stages
     from likeness.progress import reporting_to as reporting_to
     from likeness.recompute import recompute_case as recompute_case
     from likeness.report.marking import mark_case as mark_case
@@ -52,7 +52,8 @@ else:
         "build": ["build_case"],
         "comparison": ["diff_reports"],
         "errors": ["IntakeError", "LikenessError", "LikenessWarning", "SetupError"],
-        "findings": ["Finding", "Findings", "read_findings"],
+        "findings.basis": ["Finding"],
+        "findings.record": ["Findings", "read_findings"],
         "intake.bundle": ["bundle_case"],
         "intake.case": ["check_case"],
         "intake.integrity": ["Verification", "verify_case"],
@@ -60,13 +61,15 @@ else:
         "intake.scaffold": ["init_case"],
         "intake.settings": ["Concept", "describe_concept"],
         "plugins.addition": ["add_plugin"],
-        "plugins.evaluation": ["evaluate_plugins", "picture_stages"],
+        "plugins.evaluation": ["evaluate_plugins"],
         "plugins.extraction": ["extract_plugin"],
-        "plugins.licensing": ["generate_images", "register_plugin"],
+        "plugins.licensing": ["generate_images"],
         "plugins.merging": ["merge_error", "merge_plugins"],
         "plugins.model": ["Model", "open_model"],
         "plugins.plugin": ["Plugin", "read_plugin"],
         "plugins.pool": ["read_usage"],
+        "plugins.sheets": ["picture_stages"],
+        "plugins.registering": ["register_plugin"],
         "plugins.removal": ["remove_concepts"],
         "progress": ["reporting_to"],
         "recompute": ["recompute_case"],

@@ -4,9 +4,10 @@ from pathlib import Path
 
 from likeness import software
 from likeness.analysis.matching.sketch import sketch_of
-from likeness.features import DeviceName
+from likeness.defaults import DeviceName
 from likeness.features.views import whole
-from likeness.findings import Findings, Role
+from likeness.findings.basis import Role
+from likeness.findings.record import Findings
 from likeness.garbage import collecting_rarely
 from likeness.intake.case import Case, read_case
 from likeness.progress import meanwhile

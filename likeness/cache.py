@@ -37,9 +37,13 @@ class Cache:
         file = _file(self.folder, key)
         file.parent.mkdir(parents=True, exist_ok=True)
         draft = file.with_name(f"{uuid.uuid4().hex}.part")
-        with draft.open("wb") as stream:
-            np.savez(stream, **entry)
-        draft.replace(file)
+        try:
+            with draft.open("wb") as stream:
+                np.savez(stream, **entry)
+            draft.replace(file)
+        except OSError:
+            draft.unlink(missing_ok=True)
+            raise
 
     def fetch(self, key: Key, compute: Callable[[], Entry]) -> Entry:
         entry = self.get(key)

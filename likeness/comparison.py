@@ -4,8 +4,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from likeness.findings import Exhibit, Findings, read_findings
+from likeness.findings.evidence import Exhibit
+from likeness.findings.record import Findings, read_findings
 from likeness.intake import layout
+from likeness.intake.integrity import find_report
 
 SET_TOLERANCE = 0.02
 IMAGE_TOLERANCE = 0.05
@@ -43,9 +45,7 @@ def beyond_tolerance(reported: Findings, again: Findings) -> Iterator[str]:
 
 
 def _read(place: Path) -> Findings:
-    if place.is_dir():
-        place = (place / layout.REPORT if (place / layout.REPORT).is_dir() else place) / layout.FINDINGS
-    return read_findings(place)
+    return read_findings(find_report(place, place) / layout.FINDINGS if place.is_dir() else place)
 
 
 def _differing(before: Facts, after: Facts) -> Iterator[tuple[str, object, object]]:

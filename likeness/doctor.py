@@ -14,8 +14,9 @@ from likeness.analysis.error_rates import published_study
 from likeness.analysis.matching.correspondence import compare
 from likeness.analysis.matching.sketch import sketch_of
 from likeness.cache import Cache
+from likeness.defaults import DeviceName
 from likeness.errors import LikenessError, SetupError
-from likeness.features import DeviceName, views
+from likeness.features import views
 from likeness.features.device import choose_device
 from likeness.features.embedder import Embedder
 from likeness.features.weights import find_weights

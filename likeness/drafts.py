@@ -1,8 +1,9 @@
-"""New files and folders that are there whole or not at all, and never replace anything."""
+"""Files and folders that are there whole or not at all, whenever the program is stopped."""
 
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from shutil import rmtree
 
@@ -15,15 +16,76 @@ def require_new(place: Path) -> None:
 
 
 @contextmanager
-def writing(place: Path) -> Iterator[Path]:
-    """Gives a path beside `place`, and renames what was written there."""
-    require_new(place)
-    place.parent.mkdir(parents=True, exist_ok=True)
-    aside = place.with_name(f".{uuid.uuid4().hex}.part")
-    aside.mkdir()
-    try:
-        yield aside / place.name
+def writing(place: Path, *, scratch: Path | None = None, replace: bool = False) -> Iterator[Path]:
+    """Gives a path in `scratch` or beside `place`, and renames what was written there."""
+    if not replace:
         require_new(place)
-        (aside / place.name).rename(place)
+    with _emptied((scratch or place.parent) / f".{uuid.uuid4().hex}.part") as aside:
+        yield aside / place.name
+        if not replace:
+            require_new(place)
+        _move(aside / place.name, place)
+
+
+def write_once(place: Path, data: bytes) -> None:
+    """The same bytes may be there already, from a run that was stopped."""
+    if not (place.is_file() and place.read_bytes() == data):
+        with writing(place) as draft:
+            draft.write_bytes(data)
+
+
+@contextmanager
+def claiming(scratch: Path) -> Iterator[None]:
+    """Holds the folder that `scratch` lies in against other runs. The system lets go of it if this one is killed."""
+    from filelock import FileLock, Timeout  # It imports asyncio, which `--help` should not wait for.
+
+    if links := [place for place in (scratch, *scratch.glob("*")) if place.is_symlink()]:
+        raise IntakeError(f"{links[0]} is a link, and may lead anywhere. Remove it.")
+    try:
+        scratch.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(scratch / "lock").acquire(blocking=False)
+    except Timeout as error:
+        raise IntakeError(f"Another run is writing to {scratch.parent}. Wait for it, or use another --out.") from error
+    except OSError as error:
+        raise IntakeError(f"{scratch.parent} cannot be written to ({error.strerror}). Use --out DIR.") from error
+    with lock:
+        yield
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Outputs that are to take the place of earlier ones."""
+
+    folder: Path
+    _spare: Path
+
+    def retire(self, place: Path, kept: Path | None) -> None:
+        """Moves what is at `place` to `kept`, unless that has it already. Nothing is deleted until the draft ends."""
+        if place.exists():
+            _move(place, kept if kept and not kept.exists() else self._spare / place.name)
+
+    def publish(self, place: Path, part: str = "") -> None:
+        if (self.folder / part).exists():
+            _move(self.folder / part, place)
+
+
+@contextmanager
+def drafting(scratch: Path) -> Iterator[Draft]:
+    """For whoever is `claiming` it. What a killed run left is cleared first."""
+    with _emptied(scratch / "draft") as folder, _emptied(scratch / "spare") as spare:
+        yield Draft(folder, spare)
+
+
+@contextmanager
+def _emptied(folder: Path) -> Iterator[Path]:
+    rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    try:
+        yield folder
     finally:
-        rmtree(aside)
+        rmtree(folder, ignore_errors=True)
+
+
+def _move(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    source.replace(target)

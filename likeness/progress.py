@@ -63,9 +63,9 @@ def meanwhile(job: Callable[[T], object], items: Sequence[T]) -> Iterator[None]:
         sys.setswitchinterval(interval)
 
 
-def each(job: Callable[[T], R], items: Sequence[T], stage: str) -> list[R]:
+def each(job: Callable[[T], R], items: Sequence[T], stage: str, at_once: int = WORKERS) -> list[R]:
     """Run `job` on every item across the cores. The results keep the items' order."""
-    pool = ThreadPoolExecutor(WORKERS)
+    pool = ThreadPoolExecutor(min(WORKERS, at_once))
     try:
         return list(track(pool.map(job, items), stage, len(items)))
     finally:

@@ -6,8 +6,8 @@ from tempfile import TemporaryDirectory
 
 from likeness.cache import Cache
 from likeness.comparison import beyond_tolerance
-from likeness.features import DeviceName
-from likeness.findings import read_findings
+from likeness.defaults import DeviceName
+from likeness.findings.record import read_findings
 from likeness.intake import layout
 from likeness.intake.case import read_case
 from likeness.intake.integrity import Difference, Verification, find_report, verify_case

@@ -13,7 +13,10 @@ from likeness.analysis.overview import draw_map, find_duplicates
 from likeness.analysis.parameters import Parameters, describe_method
 from likeness.analysis.samples import Embedded, embed_sets, of_role
 from likeness.analysis.validation import Validator
-from likeness.findings import Audit, Findings, Match, Role
+from likeness.findings.audits import Audit
+from likeness.findings.basis import Role
+from likeness.findings.matches import Match
+from likeness.findings.record import Findings
 from likeness.intake import marks
 from likeness.intake.case import Case
 from likeness.intake.dates import is_before

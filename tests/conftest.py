@@ -1,3 +1,4 @@
+import functools
 import shutil
 
 import pytest
@@ -5,6 +6,7 @@ from hypothesis import settings
 from making import AUDITED, BUNDLED, MINIATURE
 
 import likeness
+from likeness.features import weights
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -16,13 +18,24 @@ def cache(tmp_path_factory):
     return tmp_path_factory.mktemp("cache")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def hashed_once():
+    """Spares hashing the same 605 MB of weights for every build."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(weights, "hash_file", functools.cache(weights.hash_file))
+        yield
+
+
+def built_copy(case, root, cache):
+    folder = shutil.copytree(case, root / "case", ignore=shutil.ignore_patterns("report*", ".likeness-cache"))
+    likeness.build_case(folder, cache_dir=cache)
+    return folder
+
+
 @pytest.fixture(scope="session")
 def built(tmp_path_factory, cache):
     """The bundled case, built. Tests that change it take `copy_of_built`."""
-    folder = tmp_path_factory.mktemp("built") / "case"
-    shutil.copytree(BUNDLED, folder, ignore=shutil.ignore_patterns("report*", ".likeness-cache"))
-    likeness.build_case(folder, cache_dir=cache)
-    return folder
+    return built_copy(BUNDLED, tmp_path_factory.mktemp("built"), cache)
 
 
 @pytest.fixture(scope="session")
@@ -44,10 +57,7 @@ def build(tmp_path, cache):
 @pytest.fixture(scope="session")
 def audited(tmp_path_factory, cache):
     """The bundled audit, built."""
-    folder = tmp_path_factory.mktemp("audited") / "case"
-    shutil.copytree(AUDITED, folder, ignore=shutil.ignore_patterns("report*", ".likeness-cache"))
-    likeness.build_case(folder, cache_dir=cache)
-    return folder
+    return built_copy(AUDITED, tmp_path_factory.mktemp("audited"), cache)
 
 
 @pytest.fixture(scope="session")

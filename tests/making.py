@@ -47,6 +47,12 @@ def write(folder, files):
     return folder
 
 
+def contents(folder):
+    """The bytes of each file, but for what differs between equal runs: the cache, the log and hidden drafts."""
+    files = {file.relative_to(folder).as_posix(): file for file in folder.rglob("*") if file.is_file()}
+    return {path: file.read_bytes() for path, file in files.items() if path[0] != "." and file.name != "builds.jsonl"}
+
+
 def borrow(folder, sets):
     """`sets` maps each folder to make to the bundled case's folder that fills it."""
     for target, source in sets.items():

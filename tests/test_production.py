@@ -5,10 +5,12 @@ import shutil
 import zipfile
 
 import bagit
+import failing
 import pytest
-from making import encoded, film, pages, painting, run, write
+from making import contents, encoded, film, pages, painting, run, write
 
 import likeness
+from likeness.intake import layout
 
 HEADER = ["BEGBATES", "Custodian", "Confidentiality", "MD5 Hash", "NativePath", "DateCreated"]
 
@@ -110,3 +112,44 @@ def test_a_case_that_has_changed_is_not_bundled(copy_of_built, tmp_path):
     (copy_of_built / "plaintiff" / "01.png").unlink()
     with pytest.raises(likeness.IntakeError, match=r"missing: plaintiff/01\.png"):
         likeness.bundle_case(copy_of_built, tmp_path / "out.zip")
+
+
+def test_an_import_that_is_killed_leaves_nothing_among_the_evidence(tmp_path):
+    dat = produce(tmp_path)
+    with failing.disk() as changes:
+        likeness.import_production(tmp_path / "undisturbed", dat, dates="mdy")
+    whole = contents(tmp_path / "undisturbed")
+    for moment in failing.moments(changes):
+        with pytest.raises(failing.Killed), failing.killed_at(moment):
+            likeness.import_production(case := tmp_path / str(moment), dat, dates="mdy")
+        assert not case.exists() or set(layout.list_files(case).files) <= set(whole)
+        likeness.import_production(case, dat, dates="mdy")
+        assert contents(case) == whole
+
+
+@pytest.mark.parametrize("path", ["..\\secret.jpg", "{}/secret.jpg", "NATIVES\\link.jpg", "NATIVES/../../secret.jpg"])
+def test_a_load_file_cannot_reach_outside_its_production(tmp_path, path):
+    def point(rows):
+        rows[1][3:5] = "", path.format(tmp_path)
+
+    dat = produce(write(tmp_path, {"secret.jpg": painting(1)}), tamper=point)
+    (tmp_path / "VOL001" / "NATIVES" / "link.jpg").symlink_to(tmp_path / "secret.jpg")
+    with pytest.raises(likeness.IntakeError, match="which is not in"):
+        likeness.import_production(tmp_path / "case", dat, dates="mdy")
+
+
+def test_a_link_cannot_lead_an_import_outside_the_case(tmp_path):
+    (tmp_path / "outside").mkdir()
+    (write(tmp_path / "case", {"case.toml": ""}) / "defendant").symlink_to(tmp_path / "outside")
+    with pytest.raises(likeness.IntakeError, match="leads out of the case"):
+        likeness.import_production(tmp_path / "case", produce(tmp_path), dates="mdy")
+    assert not [*(tmp_path / "outside").iterdir()]
+
+
+def test_a_cell_that_holds_no_hash_is_not_taken_for_tampering(tmp_path):
+    def blank(rows):
+        rows[1][3] = "N/A"
+
+    done = likeness.import_production(tmp_path / "case", produce(tmp_path, tamper=blank), dates="mdy")
+    assert done.hashes_checked == 1
+    assert done.exhibit_list.read_text().splitlines()[1].endswith('"not checked"')

@@ -1,18 +1,11 @@
 import pytest
-from making import BUNDLED, borrow, pages, painting, run, write
+from making import BUNDLED, borrow, contents, pages, painting, run, write
 
 import likeness
 from likeness.comparison import beyond_tolerance
-from likeness.intake.sums import format_sums, parse_sums
-from likeness.intake.works import hash_file
-from likeness.report import outputs
-from likeness.report.destination import Destination
+from likeness.intake.sums import format_sums, hash_file, parse_sums
 
 PAIR = {"plaintiff/a.png": painting(1), "defendant/b.png": painting(1, 300)}
-
-
-def report_bytes(root):
-    return {file.relative_to(root): file.read_bytes() for file in (root / "report").rglob("*") if file.is_file()}
 
 
 def test_a_cold_build_elsewhere_then_ten_more_images_gives_the_same_bytes(tmp_path, cache):
@@ -35,42 +28,21 @@ def test_a_cold_build_elsewhere_then_ten_more_images_gives_the_same_bytes(tmp_pa
     assert run("case", "build", there, "--no-pdf", **abroad).returncode == 0
     earlier = (there / "report/findings.json").read_bytes()
     assert run("case", "build", ".", cwd=write(there, files), OMP_NUM_THREADS="1", **abroad).returncode == 0
-    assert report_bytes(there) == report_bytes(here)
+    assert contents(there / "report") == contents(here / "report")
     assert [file.read_bytes() for file in there.glob("report-history/*/findings.json")] == [earlier]
 
 
 def test_an_unchanged_rebuild_does_no_work_but_a_tampered_report_is_rebuilt(tmp_path, build):
     write(tmp_path, PAIR)
     first, stages = build(), set()
-    before = report_bytes(tmp_path)
+    before = contents(tmp_path / "report")
     with likeness.reporting_to(lambda stage, done, total: stages.add(stage)):
         assert build() == first
     assert stages == {"Reading the evidence"}
     write(tmp_path, {"report/tables/matches.csv": "edited", "report/my notes.txt": "keep me"})
     build()
-    assert report_bytes(tmp_path) == before
+    assert contents(tmp_path / "report") == before
     assert [file.read_text() for file in tmp_path.glob("report-history/*/my notes.txt")] == ["keep me"]
-
-
-def test_a_failed_build_leaves_the_last_report_whole(tmp_path, build, monkeypatch):
-    def full_disk(*arguments):
-        raise OSError(28, "No space left on device")
-
-    write(tmp_path, PAIR)
-    build()
-    before = report_bytes(tmp_path)
-    monkeypatch.setattr(outputs, "write_pdf", full_disk)
-    with pytest.raises(OSError, match="No space"):
-        build(pdf=True)
-    assert report_bytes(tmp_path) == before
-
-
-def test_two_builds_cannot_write_to_one_place(tmp_path, build):
-    with (
-        Destination.claim(write(tmp_path, PAIR), None, None),
-        pytest.raises(likeness.IntakeError, match="Another build"),
-    ):
-        build()
 
 
 def test_with_out_the_case_is_not_touched(tmp_path, cache):

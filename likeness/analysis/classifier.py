@@ -12,6 +12,7 @@ from likeness.analysis.space import RowSpace, Scale
 from likeness.cache import Array
 
 INVERSE_PENALTY = 300.0
+_MEMORY_FOR_HEADS = 2**30
 
 # The iteration limit is far above what the tolerance needs, and a head that reaches it is still a fair one.
 warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn.linear_model._logistic")
@@ -27,8 +28,14 @@ def fit(
     return LogisticRegression(C=penalty, max_iter=500, tol=1e-4).fit(rows, labels, sample_weight=balanced)
 
 
-def labelled(sets: Sequence[Array]) -> tuple[Array, Array]:
-    return np.concatenate(sets), np.repeat(np.arange(len(sets)), [len(rows) for rows in sets])
+def labels_of(sets: Sequence[Array]) -> Array:
+    """The number of each row's set, with the sets laid end to end."""
+    return np.repeat(np.arange(len(sets)), [len(rows) for rows in sets])
+
+
+def fitted_at_once(sets: Sequence[Array]) -> int:
+    """How many heads may be trained together, since each has its own copy of the rows."""
+    return 1 + _MEMORY_FOR_HEADS // sum(rows.nbytes for rows in sets)
 
 
 def plaintiff_log_odds(model: LogisticRegression, rows: Array) -> Array:
@@ -40,11 +47,18 @@ def plaintiff_log_odds(model: LogisticRegression, rows: Array) -> Array:
 class Head:
     """Tells the given sets apart. The first is the plaintiff's."""
 
-    def __init__(self, sets: Sequence[Array], penalty: float = INVERSE_PENALTY) -> None:
-        self.scale = Scale(sets)
-        rows, labels = labelled(sets)
-        self.space, self.labels = RowSpace(self.scale(rows)), labels
-        self.model = fit(self.space.rows, labels, penalty=penalty)
+    def __init__(self, sets: Sequence[Array], kept: Array | None = None, penalty: float = INVERSE_PENALTY) -> None:
+        """`kept` says which of all the sets' rows to train on. They are copied only once, for a large case's sake."""
+        labels = labels_of(sets)
+        kept = np.ones(len(labels), bool) if kept is None else kept
+        self.labels = labels[kept]
+        rows = np.empty((len(self.labels), sets[0].shape[1]), sets[0].dtype)
+        parts = np.split(rows, np.cumsum(np.bincount(self.labels))[:-1])
+        for label, part in enumerate(parts):
+            part[:] = sets[label][kept[labels == label]]
+        self.scale = Scale(parts)
+        self.space = RowSpace(self.scale(rows, out=rows))
+        self.model = fit(self.space.rows, self.labels, penalty=penalty)
 
     def placed(self, vectors: Array) -> Array:
         """In the coordinates that the model reads."""

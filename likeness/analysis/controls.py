@@ -7,7 +7,8 @@ from likeness.analysis.rule import Reason
 from likeness.analysis.samples import Sample
 from likeness.analysis.sources import MIN_SOURCES
 from likeness.analysis.yardstick import MAX_REFERENCE_WORKS, Yardstick
-from likeness.findings import Finding, Standing
+from likeness.findings.basis import Finding
+from likeness.findings.resemblance import Standing
 
 
 def usable(samples: Sequence[Sample]) -> list[Sample]:

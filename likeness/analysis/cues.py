@@ -7,11 +7,11 @@ import numpy as np
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.metrics import balanced_accuracy_score
 
-from likeness.analysis.classifier import labelled
+from likeness.analysis.classifier import labels_of
 from likeness.analysis.samples import Sample
 from likeness.analysis.validation import folds
 from likeness.cache import Array
-from likeness.findings import Check, Cue
+from likeness.findings.resemblance import Check, Cue
 from likeness.intake.works import Work
 
 TELLS_APART = 0.9
@@ -61,9 +61,10 @@ CUES: dict[str, Callable[[Work], Array]] = {
 class Cues:
     def __init__(self, plaintiff: Sample, context: Sequence[Sample], seed: int) -> None:
         samples = [sample.spread(_WORKS, seed) for sample in (plaintiff, *context)]
-        groups, sets = labelled([sample.groups for sample in samples])
+        groups = [sample.groups for sample in samples]
+        sets = labels_of(groups)
         is_plaintiff = sets == 0
-        fold_of = folds(sets, groups + sets * _WORKS, seed)
+        fold_of = folds(sets, np.concatenate(groups) + sets * _WORKS, seed)
         self._models: dict[str, tuple[list[ExtraTreesClassifier], float]] = {}
         for name, cue in CUES.items():
             rows = np.stack([cue(work) for sample in samples for work in sample.works])

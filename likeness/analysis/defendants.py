@@ -18,7 +18,9 @@ from likeness.analysis.sources import MIN_SOURCES
 from likeness.analysis.validation import Validator
 from likeness.cache import Array
 from likeness.features.embedder import Embedder
-from likeness.findings import Check, Defendant, Duplicates, Explanation, Finding, ImageScore, Part, Role
+from likeness.findings.basis import Finding, Role
+from likeness.findings.evidence import Duplicates
+from likeness.findings.resemblance import Check, Defendant, Explanation, ImageScore, Part
 from likeness.progress import each, track
 
 ILLUSTRATED_SETS = 3

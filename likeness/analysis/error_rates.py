@@ -2,7 +2,10 @@
 
 from pathlib import Path
 
-from likeness.findings import Defendant, ErrorRates, EvidenceSet, Role, Study
+from likeness.findings.basis import Role
+from likeness.findings.evidence import EvidenceSet
+from likeness.findings.method import ErrorRates, Study
+from likeness.findings.resemblance import Defendant
 
 DATA = "reproductions of paintings and prints by 15 artists, from WikiArt, at 224 pixels"
 

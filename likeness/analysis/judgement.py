@@ -11,7 +11,8 @@ from likeness.analysis.samples import Sample
 from likeness.analysis.stability import Bench
 from likeness.analysis.yardstick import Measurement
 from likeness.cache import Array
-from likeness.findings import Check, Finding
+from likeness.findings.basis import Finding
+from likeness.findings.resemblance import Check
 
 
 @dataclass(frozen=True)

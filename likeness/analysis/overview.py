@@ -10,7 +10,8 @@ from threadpoolctl import threadpool_limits
 from likeness.analysis import sources
 from likeness.analysis.samples import Sample
 from likeness.analysis.space import Scale
-from likeness.findings import Duplicates, MapPoint
+from likeness.findings.evidence import Duplicates
+from likeness.findings.resemblance import MapPoint
 
 MAP_POINTS = 600
 MIN_MAP_POINTS = 20

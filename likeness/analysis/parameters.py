@@ -17,7 +17,7 @@ from likeness.analysis import (
 from likeness.analysis.matching import alignment, correspondence, detail, glance, redrawing, retrieval, search, sketch
 from likeness.features import backbone, views
 from likeness.features.embedder import Embedder
-from likeness.findings import Method, Thresholds
+from likeness.findings.method import Method, Thresholds
 from likeness.intake import decode, films, pages
 
 Parameters = dict[str, float | int | str]
@@ -39,6 +39,7 @@ PARAMETERS: Parameters = {
     "Draws for the score's interval": score.DRAWS,
     "Ridge penalty of each axis": yardstick.RIDGE,
     "Most works of a reference set in the finding": yardstick.MAX_REFERENCE_WORKS,
+    "Most sources of a set in its distance": yardstick.MOST_FOR_DISTANCE,
     "Draws for the margin's and agreement's intervals": yardstick.RESAMPLES,
     "Fewest distinct works for a finding": rule.MIN_WORKS,
     "Resembles: least margin": rule.MARGIN,
@@ -63,6 +64,7 @@ PARAMETERS: Parameters = {
     "Accuracy at which a cue tells the sets apart": cues.TELLS_APART,
     "Share of a set that must fall with the plaintiff on a cue": cues.SHARES,
     "Silhouette at which a set splits": clusters.MIN_SILHOUETTE,
+    "Most works from which clusters are found": clusters.MOST_CLUSTERED,
     "Fewest works in a cluster": clusters.MIN_CLUSTER,
     "Squares along each side of a heat map": backbone.GRID,
     "Random heads": saliency.RANDOM_HEADS,

@@ -7,7 +7,8 @@ from likeness.analysis.score import Scorer
 from likeness.analysis.stability import Bench
 from likeness.analysis.unrelated import unrelated_controls
 from likeness.features.embedder import Embedder
-from likeness.findings import Check, Finding, Landmark
+from likeness.findings.basis import Finding
+from likeness.findings.resemblance import Check, Landmark
 
 
 class Reference:

@@ -4,7 +4,8 @@ from enum import Enum
 
 from likeness.analysis.samples import Sample
 from likeness.analysis.yardstick import Measurement, Yardstick
-from likeness.findings import Finding, Interval, Standing, Trial
+from likeness.findings.basis import Finding, Interval
+from likeness.findings.resemblance import Standing, Trial
 
 MIN_WORKS = 10
 MIN_COMPARISON_SETS = 2

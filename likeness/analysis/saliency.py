@@ -14,7 +14,8 @@ from likeness.cache import Array
 from likeness.features import views
 from likeness.features.backbone import GRID
 from likeness.features.embedder import Embedder
-from likeness.findings import Box, Check, Explanation, TemplateMatch
+from likeness.findings.basis import Box
+from likeness.findings.resemblance import Check, Explanation, TemplateMatch
 from likeness.intake.works import Work
 
 RANDOM_HEADS = 20

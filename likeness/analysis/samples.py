@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from likeness.analysis import sources
 from likeness.cache import Array
 from likeness.features import views
 from likeness.features.embedder import Embedder, Features
-from likeness.findings import EvidenceSet, Role
+from likeness.findings.basis import Role
+from likeness.findings.evidence import EvidenceSet
 from likeness.intake.case import WorkSet
 from likeness.intake.works import Work
 
@@ -44,10 +46,10 @@ class Sample:
 
     def by_group(self, values: Array) -> Array:
         """The mean of `values` in each group."""
-        order = np.argsort(self.groups, kind="stable")
         sizes = np.bincount(self.groups)
-        sums: Array = np.add.reduceat(values[order], np.cumsum(sizes) - sizes)
-        return sums / sizes.astype(np.float32).reshape(-1, *[1] * (values.ndim - 1))
+        shares = (1 / sizes[self.groups]).astype(values.dtype)
+        means: Array = csr_array((shares, (self.groups, np.arange(len(self))))) @ values
+        return means
 
     def resampled(self, draws: int, random: np.random.RandomState) -> Array:
         """For each draw, how many times each group is drawn when the groups are sampled with replacement."""

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 from scipy.stats import t as student
+from sklearn.linear_model import LogisticRegression
 
-from likeness.analysis.classifier import Head, fit, plaintiff_log_odds
+from likeness.analysis.classifier import Head, fit, fitted_at_once, plaintiff_log_odds
 from likeness.analysis.samples import Sample
 from likeness.analysis.sources import MIN_SOURCES
 from likeness.cache import Array
-from likeness.findings import Interval
+from likeness.findings.basis import Interval
 from likeness.progress import each
 
 REFITS = 20
@@ -35,9 +36,11 @@ class Scorer:
         rows, labels = self.head.space.rows, self.head.labels
         random = np.random.RandomState(seed)
         counts = np.hstack([sample.resampled(REFITS, random)[:, sample.groups] for sample in reference])
-        self._refits = each(
-            lambda count: fit(rows[count > 0], labels[count > 0], count[count > 0]), list(counts), "Scoring"
-        )
+
+        def refit(count: Array) -> LogisticRegression:
+            return fit(rows[count > 0], labels[count > 0], count[count > 0])
+
+        self._refits = each(refit, list(counts), "Scoring", fitted_at_once([rows]))
 
     def score(self, sample: Sample) -> Scores:
         rows = self.head.placed(sample.vectors)

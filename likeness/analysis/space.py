@@ -23,22 +23,23 @@ class Scale:
         self._centre = means.mean(axis=0)
         self.factors = (1 / np.sqrt((variance + floor) * len(variance))).astype(np.float32)
 
-    def __call__(self, vectors: Array) -> Array:
-        scaled: Array = (vectors - self._centre) * self.factors
+    def __call__(self, vectors: Array, out: Array | None = None) -> Array:
+        scaled: Array = np.subtract(vectors, self._centre, out=out)
+        scaled *= self.factors
         return scaled
 
 
 class RowSpace:
     """Coordinates in the space that some rows span.
 
-    Every product with a row is kept, so a linear model gives the same answers there, and with fewer works than
+    Every product with a row is kept, so a linear model gives the same answers there, and with far fewer works than
     features it is fitted several times faster.
     """
 
     def __init__(self, rows: Array) -> None:
         self._spanning = rows
         self.rows = rows
-        if len(rows) < rows.shape[1]:
+        if 2 * len(rows) < rows.shape[1]:
             products = (rows @ rows.T).astype(np.float64) + 1e-3 * np.eye(len(rows))
             self.rows = np.ascontiguousarray(linalg.cholesky(products, lower=True), np.float32)
 

@@ -8,7 +8,8 @@ import numpy as np
 from likeness.analysis import rule
 from likeness.analysis.samples import Sample, Stripper
 from likeness.analysis.yardstick import MAX_REFERENCE_WORKS, Yardstick
-from likeness.findings import Check, Finding, Trial
+from likeness.findings.basis import Finding
+from likeness.findings.resemblance import Check, Trial
 from likeness.progress import each
 
 OTHER_SEEDS = 4

@@ -9,10 +9,10 @@ import numpy as np
 from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
 from likeness.analysis import sources
-from likeness.analysis.classifier import INVERSE_PENALTY, Head, labelled
+from likeness.analysis.classifier import INVERSE_PENALTY, Head, fitted_at_once, labels_of
 from likeness.analysis.samples import Sample
 from likeness.cache import Array
-from likeness.findings import ClassFigures, Mistake, Validation
+from likeness.findings.resemblance import ClassFigures, Mistake, Validation
 from likeness.intake.works import Work
 from likeness.progress import each
 
@@ -43,15 +43,16 @@ def folds(labels: Array, groups: Array, seed: int) -> Array:
     return fold_of[groups]
 
 
-def out_of_fold(vectors: Array, labels: Array, fold_of: Array, penalty: float = INVERSE_PENALTY) -> Array:
-    """Each row's probability for each set."""
+def out_of_fold(sets: Sequence[Array], fold_of: Array, penalty: float = INVERSE_PENALTY) -> Array:
+    """Each row's probability for each set, with the sets laid end to end."""
+    labels = labels_of(sets)
 
     def predict(fold: int) -> Array:
-        head = Head([vectors[(fold_of != fold) & (labels == label)] for label in np.unique(labels)], penalty)
-        return head.probabilities(vectors[fold_of == fold])
+        held_out = [rows[fold_of[labels == label] == fold] for label, rows in enumerate(sets)]
+        return Head(sets, fold_of != fold, penalty).probabilities(np.concatenate(held_out))
 
-    probabilities, used = np.zeros((len(labels), labels.max() + 1)), np.unique(fold_of).tolist()
-    for fold, predicted in zip(used, each(predict, used, "Validating"), strict=True):
+    probabilities, used = np.zeros((len(labels), len(sets))), np.unique(fold_of).tolist()
+    for fold, predicted in zip(used, each(predict, used, "Validating", fitted_at_once(sets)), strict=True):
         probabilities[fold_of == fold] = predicted
     return probabilities
 
@@ -77,9 +78,10 @@ def validate(samples: Sequence[Sample], copies: Sequence[Sequence[str]], seed: i
         )
         return Validated(None, reason, {})
     kept = [sample for sample, keep in zip(samples, large, strict=True) if keep]
-    vectors, labels = labelled([sample.vectors for sample in kept])
+    sets = [sample.vectors for sample in kept]
+    labels = labels_of(sets)
     together = np.concatenate([group for group, keep in zip(groups, large, strict=True) if keep])
-    probabilities = out_of_fold(vectors, labels, folds(labels, together, seed))
+    probabilities = out_of_fold(sets, folds(labels, together, seed))
     works = [work for sample in kept for work in sample.works]
     left_out = [sample.name for sample in samples if sample not in kept]
     record = _record([sample.name for sample in kept], works, labels, probabilities, left_out)

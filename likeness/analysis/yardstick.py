@@ -12,11 +12,13 @@ from likeness.analysis.samples import Sample
 from likeness.analysis.sources import MIN_SOURCES
 from likeness.analysis.space import Scale, unit
 from likeness.cache import Array
-from likeness.findings import Interval, Landmark, Standing
+from likeness.findings.basis import Interval
+from likeness.findings.resemblance import Landmark, Standing
 
 RIDGE = 4.0
 RESAMPLES = 400
 MAX_REFERENCE_WORKS = 500
+MOST_FOR_DISTANCE = 2000
 SAME_HAND = 0.05
 BLENDS_IN = 0.8
 
@@ -134,10 +136,13 @@ class Yardstick:
 
     def _agreements(self, directions: Array, draws: Array) -> Array:
         """The cosine between each draw's mean direction and the plaintiff's, corrected for the size of both samples."""
-        products = directions @ directions.T
-        np.fill_diagonal(products, 0)
+        if len(directions) <= len(draws):  # The same sums, by whichever way round is quicker.
+            totals = ((draws @ (directions @ directions.T)) * draws).sum(axis=1)
+        else:
+            totals = np.square(draws.astype(np.float32) @ directions).sum(axis=1, dtype=np.float64)
+        across = totals - draws**2 @ np.einsum("ij,ij->i", directions, directions)
         pairs = draws.sum(axis=1) ** 2 - (draws**2).sum(axis=1)
-        squares = np.where(pairs > 0, ((draws @ products) * draws).sum(axis=1) / pairs.clip(1), 1.0)
+        squares = np.where(pairs > 0, across / pairs.clip(1), 1.0)
         along = draws @ (directions @ self._heading) / draws.sum(axis=1)
         cosines: Array = along / (self._length * np.sqrt(squares.clip(1e-4)))
         return cosines.clip(-1, 1)
@@ -157,7 +162,7 @@ class Yardstick:
     def _squared_distance(self, sample: Sample) -> float:
         """Between the two means. Each work's likest partner is left out of every term, or two artists who drew
         the same list of subjects would seem to be one."""
-        pooled = sample.by_group(sample.pooled)
+        pooled = sample.by_group(sample.pooled)[:: 1 + sample.group_count // MOST_FOR_DISTANCE]
         across = pooled @ self._pooled.T
         return self._kinship + _kinship(pooled) - _mean_less_best(across) - _mean_less_best(across.T)
 

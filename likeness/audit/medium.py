@@ -15,7 +15,7 @@ from likeness.analysis.samples import Sample
 from likeness.cache import Array, Entry
 from likeness.features import views
 from likeness.features.embedder import Embedder
-from likeness.findings import Check
+from likeness.findings.resemblance import Check
 from likeness.intake.works import Work
 from likeness.plugins.metrics import pixel_change
 from likeness.plugins.model import Model

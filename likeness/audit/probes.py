@@ -8,14 +8,14 @@ from itertools import islice
 from pathlib import Path
 
 from likeness.errors import IntakeError
-from likeness.findings import ProbeKind
+from likeness.findings.audits import ProbeKind
 from likeness.intake import layout
 from likeness.intake.settings import AuditTable
 from likeness.intake.works import Reader, Work
 from likeness.plugins import sampling
 from likeness.plugins.model import Model
 from likeness.plugins.prompts import Wording, made_up_name
-from likeness.plugins.sheets import png
+from likeness.plugins.sampling import png
 
 _MADE_UP_NAMES = 5
 

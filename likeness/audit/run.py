@@ -8,16 +8,18 @@ from likeness.analysis.parameters import Parameters
 from likeness.analysis.samples import Embedded, of_role
 from likeness.audit import medium, probes, verdict
 from likeness.audit.probes import Drawn
-from likeness.audit.scoring import Scorer, as_sample, rests_on_the_surface
+from likeness.audit.scoring import ProbeScorer, as_sample, rests_on_the_surface
 from likeness.audit.verdict import Ground, Measures
 from likeness.features import views
 from likeness.features.embedder import Embedder, Features
-from likeness.findings import Audit, AuditedModel, Extraction, Match, Role
+from likeness.findings.audits import Audit, AuditedModel, Extraction
+from likeness.findings.basis import Role
+from likeness.findings.matches import Match
 from likeness.intake.designations import parse_designation
 from likeness.intake.settings import AuditTable, Concept
-from likeness.plugins.evaluation import picture_stages
 from likeness.plugins.extraction import extract_plugin
 from likeness.plugins.model import Model
+from likeness.plugins.sheets import picture_stages
 
 PARAMETERS: Parameters = {
     "Audits: significance of the excess of copies": verdict.SIGNIFICANCE,
@@ -35,7 +37,7 @@ def run_audit(
     features = dict(zip(drawn, every.split([len(probe.works) for probe in drawn]), strict=True))
     real = [*of_role(sets, Role.PLAINTIFF), *of_role(sets, Role.CONTEXT)]
     outputs = {probe: as_sample(probe, features[probe]) for probe in drawn}
-    scorer = Scorer([works.sample for works in real], outputs, model, embedder, seed)
+    scorer = ProbeScorer([works.sample for works in real], outputs, model, embedder, seed)
     records = {probe: scorer.record(probe) for probe in drawn}
     matches = find_matches(pictures_of(real[:1]), _pictures(features), pictures_of(real[1:]), embedder.cache)
     measures = Measures(_copies(drawn, matches), scorer.has_comparison)

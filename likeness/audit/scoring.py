@@ -12,7 +12,9 @@ from likeness.analysis.yardstick import Yardstick
 from likeness.audit import medium
 from likeness.audit.probes import Drawn
 from likeness.features.embedder import Embedder, Features
-from likeness.findings import Check, Finding, Output, Probe
+from likeness.findings.audits import Output, Probe
+from likeness.findings.basis import Finding
+from likeness.findings.resemblance import Check
 from likeness.plugins.model import Model
 
 
@@ -22,7 +24,7 @@ def as_sample(probe: Drawn, features: Features) -> Sample:
     return Sample(probe.name, probe.works, features.vectors, features.pooled, rows, rows)
 
 
-class Scorer:
+class ProbeScorer:
     """The comparison sets are the context or, without one, the other artists' outputs; and the outputs for no name."""
 
     def __init__(

@@ -8,7 +8,8 @@ from scipy.stats import fisher_exact
 from likeness.analysis import rule
 from likeness.analysis.judgement import Judgement
 from likeness.audit.probes import Drawn
-from likeness.findings import AuditFinding, Finding
+from likeness.findings.audits import AuditFinding
+from likeness.findings.basis import Finding
 
 SIGNIFICANCE = 0.01
 

@@ -9,7 +9,7 @@ import likeness
 from likeness.cli.console import CacheOption, DeviceOption, progress_bars, say, show
 
 if TYPE_CHECKING:
-    from likeness.findings import Input
+    from likeness.findings.evidence import Input
 
 app = typer.Typer(
     help="Take a case from its evidence to a report that can be filed.", no_args_is_help=True, rich_markup_mode=None
@@ -98,7 +98,7 @@ def build(
         if defendant.finding == "inconclusive":
             say(f"  {defendant.reason}")
     for audit in findings.audits:
-        say(f"audit {audit.name}: {audit.finding.replace('_', ' ')}. {' '.join([audit.reason, *audit.cautions])}")
+        say(f"audit {audit.name}: {audit.finding.replace('_', ' ')}. {audit.account}")
     if findings.overrides:
         say(f"The case's own templates changed the report's wording or style: {', '.join(findings.overrides)}.")
     if findings.missing:

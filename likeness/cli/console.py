@@ -4,14 +4,19 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
+from likeness.defaults import DeviceName
 from likeness.progress import reporting_to
 
-DeviceOption = Annotated[Literal["auto", "cpu", "cuda", "mps"], typer.Option(help="Where the networks run.")]
+DeviceOption = Annotated[DeviceName, typer.Option(help="Where the networks run.")]
 CacheOption = Annotated[Path | None, typer.Option(metavar="DIR", help="Keep the feature cache here.")]
+Lora = Annotated[str | None, typer.Option(metavar="FILE", help="A LoRA that is part of the model.")]
+Steps = Annotated[int, typer.Option(help="Sampling steps.")]
+Guidance = Annotated[float, typer.Option(help="Guidance scale.")]
+Contents = Annotated[list[str] | None, typer.Option("--content", help="A subject to draw. Repeat it for more.")]
 
 
 def say(message: str, *, result: bool = False) -> None:

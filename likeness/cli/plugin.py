@@ -8,7 +8,9 @@ from typing import Annotated, Literal
 import typer
 
 import likeness
-from likeness.cli.console import DeviceOption, progress_bars, say, show
+from likeness.cli.console import Contents, DeviceOption, Guidance, Lora, Steps, progress_bars, say, show
+from likeness.defaults import GUIDANCE, STEPS
+from likeness.drafts import require_new, write_once
 from likeness.markdown import table
 
 app = typer.Typer(
@@ -24,16 +26,12 @@ Plugins = Annotated[list[Path], typer.Argument(metavar="PLUGIN...", help="Plug-i
 Name = Annotated[str, typer.Argument(metavar="CONCEPT", help="The name by which it is asked for.")]
 PoolFolder = Annotated[Path, typer.Argument(metavar="POOL", help="The pool's folder.")]
 OutFile = Annotated[Path, typer.Option(metavar="FILE", help="The new .safetensors file.")]
-Lora = Annotated[str | None, typer.Option(metavar="FILE", help="A LoRA that is part of the model.")]
 Config = Annotated[str | None, typer.Option(metavar="DIR", help="For a single file: a diffusers folder of its kind.")]
 Prediction = Annotated[Literal["epsilon", "v_prediction"] | None, typer.Option(help="If the model misstates it.")]
-Steps = Annotated[int, typer.Option(help="Sampling steps.")]
-Guidance = Annotated[float, typer.Option(help="Guidance scale.")]
 Precision = Annotated[Literal["auto", "float32"], typer.Option(help="auto is mixed, where the hardware has it.")]
 CacheDir = Annotated[Path, typer.Option(metavar="DIR", help="Work is kept here, so that a stopped job resumes.")]
 Kind = Annotated[Literal["style", "character", "work"], typer.Option(help="What the concept is.")]
 Generic = Annotated[str | None, typer.Option(help="What stands in for a character or a work, such as mouse.")]
-Contents = Annotated[list[str] | None, typer.Option("--content", help="A subject to draw. Repeat it for more.")]
 Surrounding = Annotated[list[str] | None, typer.Option(help="Another name, to be left alone. Repeat it for more.")]
 Rank = Annotated[int, typer.Option(min=1, max=1024, help="Of the LoRA.")]
 TrainingSteps = Annotated[int, typer.Option(min=1, help="Of eight examples each, for each trained stage.")]
@@ -50,13 +48,6 @@ def _concept(context: typer.Context) -> "likeness.Concept":
     given = context.params
     lists = {name: given.get(name) or () for name in ("contents", "surrounding", "triggers")}
     return likeness.describe_concept(given["concept"], kind=given["kind"], generic=given["generic"], **lists)
-
-
-def _require_new(*places: Path | None) -> None:
-    from likeness.drafts import require_new
-
-    for place in filter(None, places):
-        require_new(place)
 
 
 @app.command()
@@ -76,14 +67,14 @@ def add(
     lora: Lora = None,
     config: Config = None,
     prediction: Prediction = None,
-    steps: Steps = 25,
-    guidance: Guidance = 7.5,
+    steps: Steps = STEPS,
+    guidance: Guidance = GUIDANCE,
     device: DeviceOption = "auto",
     precision: Precision = "auto",
     cache_dir: CacheDir = CACHE,
 ) -> None:
     """Train a plug-in from a holder's works."""
-    _require_new(out)
+    require_new(out)
     with progress_bars():
         plugin = likeness.add_plugin(
             _opened(context), _concept(context), works, rank=rank, steps=training_steps, seed=seed
@@ -112,23 +103,23 @@ def extract(
     lora: Lora = None,
     config: Config = None,
     prediction: Prediction = None,
-    steps: Steps = 25,
-    guidance: Guidance = 7.5,
+    steps: Steps = STEPS,
+    guidance: Guidance = GUIDANCE,
     device: DeviceOption = "auto",
     precision: Precision = "auto",
     cache_dir: CacheDir = CACHE,
 ) -> None:
     """Extract a concept from a model, with pictures of each stage."""
     pictures = out.with_suffix(".stages.png")
-    _require_new(out, pictures)
+    require_new(out)
     with progress_bars():
         opened = _opened(context)
         extracted = likeness.extract_plugin(
             opened, _concept(context), method=method, rank=rank, steps=training_steps, seed=seed
         )
         pictured = likeness.picture_stages(opened, extracted, seed)
+    write_once(pictures, pictured.sheet)
     extracted.plugin.save(out)
-    pictures.write_bytes(pictured.sheet)
     say(f"Mean pixel change: {pictured.target_change:.3f} for the concept, {pictured.other_change:.3f} for others.")
     say(f"Plug-in: {out}. Look at {pictures} to see whether the concept is gone.")
 
@@ -152,7 +143,7 @@ def merge(
     cache_dir: CacheDir = CACHE,
 ) -> None:
     """Merge plug-ins into one, and compare it with their plain sum."""
-    _require_new(out)
+    require_new(out)
     with progress_bars():
         opened, parts = _opened(context), [*map(likeness.read_plugin, plugins)]
         merged = {
@@ -210,8 +201,8 @@ def generate(
     lora: Lora = None,
     config: Config = None,
     prediction: Prediction = None,
-    steps: Steps = 25,
-    guidance: Guidance = 7.5,
+    steps: Steps = STEPS,
+    guidance: Guidance = GUIDANCE,
     device: DeviceOption = "auto",
     precision: Precision = "auto",
 ) -> None:
@@ -250,14 +241,15 @@ def evaluate(
     lora: Lora = None,
     config: Config = None,
     prediction: Prediction = None,
-    steps: Steps = 25,
-    guidance: Guidance = 7.5,
+    steps: Steps = STEPS,
+    guidance: Guidance = GUIDANCE,
     device: DeviceOption = "auto",
     precision: Precision = "auto",
     cache_dir: CacheDir = CACHE,
 ) -> None:
     """Measure what plug-ins change, applied one after another."""
-    _require_new(out)
+    if out:
+        require_new(out)
     with progress_bars():
         result = likeness.evaluate_plugins(
             _opened(context),
@@ -274,5 +266,4 @@ def evaluate(
     for reason in result.not_measured:
         say(f"Not measured: {reason}")
     if out:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_text(json.dumps(asdict(result), indent=1) + "\n", encoding="utf-8")
+        write_once(out, json.dumps(asdict(result), indent=1).encode() + b"\n")

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 import likeness
-from likeness.cli.console import CacheOption, DeviceOption, progress_bars, say
-from likeness.cli.plugin import Contents, Guidance, Lora, Steps
+from likeness.cli.console import CacheOption, Contents, DeviceOption, Guidance, Lora, Steps, progress_bars, say
+from likeness.defaults import GUIDANCE, STEPS
 
 _MOST_NAMED = 10
 
@@ -25,8 +25,8 @@ def screen(
     model: Annotated[str | None, typer.Option(help="Also audit this diffusion model for each holder.")] = None,
     lora: Lora = None,
     contents: Contents = None,
-    steps: Steps = 25,
-    guidance: Guidance = 7.5,
+    steps: Steps = STEPS,
+    guidance: Guidance = GUIDANCE,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Of a Dask cluster.")] = None,
     cache_dir: CacheOption = None,
     device: DeviceOption = "auto",
@@ -57,7 +57,7 @@ def screen(
 
 
 def _account(result: "likeness.Screening") -> list[str]:
-    unscreened = [asset for asset in result.assets if asset.unscreened]
+    unscreened = result.unscreened
     lines = [f"not used from the library: {path}: {why}" for path, why in result.not_used.items()][:_MOST_NAMED]
     lines += [f"{asset.path}: {asset.status}" for asset in unscreened[:_MOST_NAMED]]
     if rates := result.calibration:
@@ -70,7 +70,7 @@ def _account(result: "likeness.Screening") -> list[str]:
         lines.append(f"Screened for copies only, for want of works or of other holders: {', '.join(small)}.")
     lines += [f"The folder {f.folder} resembles {f.holder}." for f in result.folders if f.finding == "resembles"]
     lines += [f"The model, asked for {name}: {one.finding.replace('_', ' ')}." for name, one in result.audits.items()]
-    flagged, still_open = sum(bool(asset.flags) for asset in result.assets), len(result.open_assets) - len(unscreened)
+    flagged, still_open = len(result.flagged), len(result.still_open)
     return [
         *lines,
         f"{len(result.assets)} assets: {flagged} flagged, {still_open} of them open; {len(unscreened)} not screened.",

@@ -7,6 +7,7 @@ import typer
 
 import likeness
 from likeness.cli.console import CacheOption, DeviceOption, progress_bars, say, show
+from likeness.drafts import writing
 
 
 def study(
@@ -39,5 +40,6 @@ def study(
     text = as_markdown(result)
     show(text)
     if out:
-        (out / "study.json").write_text(result.model_dump_json(indent=1) + "\n", encoding="utf-8")
-        (out / "study.md").write_text(text, encoding="utf-8")
+        for name, content in (("study.json", result.model_dump_json(indent=1) + "\n"), ("study.md", text)):
+            with writing(out / name, replace=True) as draft:
+                draft.write_text(content, encoding="utf-8")

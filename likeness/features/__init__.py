@@ -1,5 +1,1 @@
 """Turns pictures into vectors with a frozen backbone, once each."""
-
-from typing import Literal
-
-DeviceName = Literal["auto", "cpu", "cuda", "mps"]

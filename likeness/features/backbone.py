@@ -30,10 +30,12 @@ _LARGEST_NATIVE_SIDE = 448
 class Backbone:
     def __init__(self, weights: Weights, device: Device) -> None:
         self._device = device
-        self._model = load_network(weights).eval().requires_grad_(False).to(device.kind)
+        self._model = load_network(weights).eval().requires_grad_(False)
         if (device.kind, device.dtype) == ("cpu", torch.bfloat16):
             pack(self._model)
         device.narrow(self._model)
+        with watching_memory():
+            self._model.to(device.kind)
         self._turn = nullcontext() if device.kind == "cpu" else threading.Lock()
         config = self._model.pretrained_cfg
         self._side = _side(config["input_size"][-1])

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import torch
 
+from likeness.defaults import DeviceName
 from likeness.errors import SetupError
-from likeness.features import DeviceName
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,9 @@ class Device:
 def watching_memory() -> Iterator[None]:
     try:
         yield
-    except torch.OutOfMemoryError as error:
+    except RuntimeError as error:  # torch has a class for it, which MPS and CUDA's own libraries do not raise.
+        if not isinstance(error, torch.OutOfMemoryError) and "out of memory" not in str(error):
+            raise
         raise SetupError("The GPU ran out of memory. Close other programs on it, or use --device cpu.") from error
 
 

@@ -13,7 +13,7 @@ import torch
 
 from likeness import software
 from likeness.cache import Array, Cache, Entry, Key
-from likeness.features import DeviceName
+from likeness.defaults import DeviceName
 from likeness.features.backbone import Backbone
 from likeness.features.device import Device, choose_device
 from likeness.features.views import View

@@ -1,7 +1,9 @@
 """Rewrites a vision transformer's layers into forms that give the same result faster on a CPU in bfloat16."""
 
 import torch
-from timm.layers import Mlp, PatchEmbed, QuickGELU
+from timm.layers.activations import QuickGELU
+from timm.layers.mlp import Mlp
+from timm.layers.patch_embed import PatchEmbed
 from timm.models.vision_transformer import Block, VisionTransformer
 
 _QUICK = 1.702
@@ -46,10 +48,12 @@ def pack(network: torch.nn.Module) -> None:
     if type(network) is not VisionTransformer:
         return
     if type(network.patch_embed) is PatchEmbed:
-        network.patch_embed.proj = PackedPatches(network.patch_embed.proj)
+        network.set_submodule("patch_embed.proj", PackedPatches(network.patch_embed.proj))
     for mlp in [layer for layer in network.modules() if type(layer) is Mlp and isinstance(layer.act, QuickGELU)]:
-        mlp.fc1 = PackedLinear(_QUICK * mlp.fc1.weight, _QUICK * mlp.fc1.bias, "swish")
-        mlp.fc2, mlp.act = PackedLinear(mlp.fc2.weight / _QUICK, mlp.fc2.bias), torch.nn.Identity()
+        bias = None if mlp.fc1.bias is None else _QUICK * mlp.fc1.bias
+        mlp.set_submodule("fc1", PackedLinear(_QUICK * mlp.fc1.weight, bias, "swish"))
+        mlp.set_submodule("act", torch.nn.Identity())
+        mlp.set_submodule("fc2", PackedLinear(mlp.fc2.weight / _QUICK, mlp.fc2.bias))
     for block in [block for block in network.blocks if type(block) is Block]:
         block.attn.fused_attn = network.patch_embed.num_patches > _FEW_TOKENS
         for name, layer in [*block.named_modules()]:

@@ -8,7 +8,7 @@ import timm
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
 from likeness.errors import IntakeError, SetupError
-from likeness.intake.works import hash_file
+from likeness.intake.sums import hash_file
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from likeness.cache import Cache
 from likeness.errors import IntakeError
-from likeness.findings import Role
+from likeness.findings.basis import Role
 from likeness.intake import layout
 from likeness.intake.case import WorkSet
 from likeness.intake.models import model_problems
 from likeness.intake.settings import AnalysisTable
-from likeness.intake.works import Passed, Reader, Work
+from likeness.intake.works import PassedOver, Reader, Work, works_in
 from likeness.progress import each
 
 
@@ -20,8 +20,8 @@ def read_folder(folder: Path, cache: Cache) -> tuple[list[Work], dict[str, str]]
     results = each(lambda path: reader.read(path, listing.files[path]), list(listing.files), "Reading the works")
     if problems := listing.problems + [f"{result}." for result in results if isinstance(result, str)]:
         raise IntakeError(*problems)
-    passed = {path: one.reason for path, one in zip(listing.files, results, strict=True) if isinstance(one, Passed)}
-    return [work for result in results if isinstance(result, list) for work in result], passed
+    passed = {path: one.reason for path, one in zip(listing.files, results, strict=True) if isinstance(one, PassedOver)}
+    return works_in(results), passed
 
 
 def read_artists(folder: Path, analysis: AnalysisTable, cache: Cache) -> tuple[list[WorkSet], dict[str, str]]:
@@ -35,7 +35,4 @@ def read_artists(folder: Path, analysis: AnalysisTable, cache: Cache) -> tuple[l
             by_artist[work.path.split("/")[0]].append(work)
         else:
             not_used[work.path] = "Not in an artist's subfolder."
-    return [
-        WorkSet(name, Role.CONTEXT, works, [work.locator and work.path for work in works])
-        for name, works in by_artist.items()
-    ], not_used
+    return [WorkSet.loose(name, Role.CONTEXT, works) for name, works in by_artist.items()], not_used

@@ -1,6 +1,7 @@
 """A BagIt archive (RFC 8493) of a case and its report, for the other side's expert."""
 
 import hashlib
+import re
 import zipfile
 from pathlib import Path
 from typing import IO
@@ -8,9 +9,9 @@ from typing import IO
 from likeness import software
 from likeness.drafts import require_new, writing
 from likeness.errors import IntakeError
-from likeness.findings import Findings, read_findings
+from likeness.findings.record import Findings, read_findings
 from likeness.intake import layout
-from likeness.intake.integrity import find_report, output_files, verify_case
+from likeness.intake.integrity import find_report, list_outputs, verify_case
 from likeness.intake.sums import parse_sums
 from likeness.progress import track
 
@@ -21,16 +22,14 @@ def bundle_case(folder: str | Path, out: str | Path, *, report: str | Path | Non
     """Write the zip file `out`, after verifying the case. The same report always gives the same bytes."""
     case, out = Path(folder), Path(out)
     require_new(out)
-    if out.resolve().is_relative_to(case.resolve()):
-        raise IntakeError(f"{out} is inside the case, and would become evidence. Choose a place outside it.")
+    layout.require_outside(out, case)
     if differences := verify_case(case, report=report).differences:
         raise IntakeError(*(f"{found}. Build the case again before you bundle it." for found in differences))
     report = find_report(case, report)
     sums = (report / layout.SUMS).read_bytes()
     expected = parse_sums(sums) | {f"{layout.REPORT}/{layout.SUMS}": hashlib.sha256(sums).hexdigest()}
-    files = (
-        layout.list_files(case).files | output_files(report) | {f"{layout.REPORT}/{layout.SUMS}": report / layout.SUMS}
-    )
+    files = layout.list_files(case).files | list_outputs(report).files
+    files[f"{layout.REPORT}/{layout.SUMS}"] = report / layout.SUMS
     with writing(out) as draft, zipfile.ZipFile(draft, "w") as archive:
         for path, file in track(sorted(files.items()), "Bundling", len(files)):
             with (
@@ -47,6 +46,8 @@ def bundle_case(folder: str | Path, out: str | Path, *, report: str | Path | Non
 
 
 def _entry(name: str) -> zipfile.ZipInfo:
+    if ".." in re.split(r"[/\\]", name):
+        raise IntakeError(f"{name} would be unpacked outside the bundle on Windows. Rename it, and build again.")
     entry = zipfile.ZipInfo(name)  # Dated 1980, so that the clock leaves no trace.
     entry.external_attr = 0o644 << 16
     return entry

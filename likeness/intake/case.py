@@ -7,22 +7,24 @@ from pathlib import Path
 
 from likeness.cache import Cache
 from likeness.errors import IntakeError
-from likeness.findings import Caption, Exhibit, Input, Provenance, Role
+from likeness.findings.basis import Role
+from likeness.findings.evidence import Caption, Exhibit, Input, Provenance
 from likeness.intake import layout, marks
 from likeness.intake.designations import legend, parse_designation
 from likeness.intake.exhibits import fold
 from likeness.intake.models import audit_problems, audited_files, model_problems
 from likeness.intake.papers import Papers
 from likeness.intake.settings import Settings
-from likeness.intake.works import KEPT_BYTES, Passed, Problem, Reader, Work, passed
+from likeness.intake.works import KEPT_BYTES, PassedOver, Problem, Reader, Work, passed, works_in
 from likeness.progress import each
 
+MAX_FILES = 200_000
 _OUTSIDE_THE_SETS = "Not in plaintiff/, defendant/ or context/."
 _AUDITED = "Part of a model that is audited."
 _PRODUCED = "Part of a production, and another form of a document or a load file."
 _EXCLUDED = "Excluded in case.toml: "
 
-Results = dict[str, list[Work] | Passed | Problem]
+Results = dict[str, list[Work] | PassedOver | Problem]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,11 @@ class WorkSet:
     sources: list[str | None]
     """Each work's subfolder or, failing that, the film or document that it is part of."""
     provenance: Provenance = field(default_factory=Provenance)
+
+    @classmethod
+    def loose(cls, name: str, role: Role, works: list[Work]) -> "WorkSet":
+        """One whose subfolders mean nothing."""
+        return cls(name, role, works, [work.locator and work.path for work in works])
 
 
 @dataclass(frozen=True)
@@ -70,6 +77,7 @@ def check_case(folder: str | Path) -> Case:
 def read_case(folder: Path, cache: Cache, room: int = KEPT_BYTES, *, remarking: bool = False) -> Case:
     """While `remarking`, marks on pictures that have changed are no problem."""
     listing = layout.list_files(folder)
+    _require_few(len(listing.files), "files")
     papers = Papers(listing.files)
     settings, problems = papers.settings, papers.problems
     problems += listing.problems + model_problems(settings.analysis, folder) + audit_problems(settings.audit, folder)
@@ -81,7 +89,8 @@ def read_case(folder: Path, cache: Cache, room: int = KEPT_BYTES, *, remarking: 
     results = _read_all(listing.files, papers, set_aside, Reader(cache, room))
     problems += [f"{r}, or list it under [[exclude]] in case.toml." for r in results.values() if isinstance(r, Problem)]
     problems += _empty_sets(listing.folders, results, needs_accused=not papers.audits_something)
-    sets = _sets([work for result in results.values() if isinstance(result, list) for work in result])
+    sets = _sets(works_in(results.values()))
+    _require_few(sum(len(works.works) for works in sets), "pictures")
     set_names = {work.path: works.name for works in sets for work in works.works}
     inputs = [
         _input(
@@ -102,6 +111,11 @@ def read_case(folder: Path, cache: Cache, room: int = KEPT_BYTES, *, remarking: 
     return case
 
 
+def _require_few(count: int, things: str) -> None:
+    if count > MAX_FILES:
+        raise IntakeError(f"The case has {count:,} {things}, and the most is {MAX_FILES:,}. Divide it into several.")
+
+
 def _exclusions(settings: Settings, files: dict[str, Path], problems: list[str]) -> dict[str, str]:
     folded = {path: f"{fold(path)}/" for path in files} if settings.exclude else {}
     reasons: dict[str, str] = {}
@@ -118,7 +132,7 @@ def _exclusions(settings: Settings, files: dict[str, Path], problems: list[str])
 
 
 def _read_all(files: dict[str, Path], papers: Papers, set_aside: dict[str, str], reader: Reader) -> Results:
-    def read(path: str) -> list[Work] | Passed | Problem:
+    def read(path: str) -> list[Work] | PassedOver | Problem:
         if path in papers.read:
             return papers.read[path]
         if path in set_aside or layout.place_of(path) is None:
@@ -129,9 +143,9 @@ def _read_all(files: dict[str, Path], papers: Papers, set_aside: dict[str, str],
     return dict(zip(files, each(read, list(files), "Reading the evidence"), strict=True))
 
 
-def _input(path: str, result: list[Work] | Passed, exhibit: Exhibit, name: str | None, supporting: bool) -> Input:
+def _input(path: str, result: list[Work] | PassedOver, exhibit: Exhibit, name: str | None, supporting: bool) -> Input:
     known = exhibit.model_dump() | {"path": path}
-    if isinstance(result, Passed):
+    if isinstance(result, PassedOver):
         return Input(**known, sha256=result.sha256, analysed=False, reason=result.reason, supporting=supporting)
     locators = [work.locator for work in result if work.locator]
     return Input(**known, sha256=result[0].sha256, analysed=True, set=name, locators=locators)
@@ -173,11 +187,11 @@ def _sets(works: list[Work]) -> list[WorkSet]:
 def _empty_sets(folders: list[str], results: Results, *, needs_accused: bool) -> list[str]:
     places = {path: place for path in results if (place := layout.place_of(path))}
     # A damaged file has been reported already, and does not also make its set empty.
-    filled = {(place.role, place.name) for path, place in places.items() if not isinstance(results[path], Passed)}
+    filled = {(place.role, place.name) for path, place in places.items() if not isinstance(results[path], PassedOver)}
     waived = {
         (place.role, place.name)
         for path, place in places.items()
-        if isinstance(result := results[path], Passed) and result.reason.startswith(_EXCLUDED)
+        if isinstance(result := results[path], PassedOver) and result.reason.startswith(_EXCLUDED)
     }
     problems = [
         f"{role}/ holds no image that can be analysed. Put {whose} works there."

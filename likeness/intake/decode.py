@@ -12,7 +12,7 @@ import pi_heif
 from PIL import ExifTags, Image, ImageCms, ImageFile, UnidentifiedImageError
 
 from likeness.cache import Array
-from likeness.findings import Region
+from likeness.findings.basis import Region
 
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "GIF", "BMP", "AVIF", "HEIF", "JPEG2000")
 MAX_PIXELS = 250_000_000

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,7 +37,7 @@ class Layout:
             index = json.loads((folder / INDEX).read_bytes())
             pipeline = str(index["_class_name"])
             classes = {part: str(index[part][1]) for part in PIPELINES.get(pipeline, ())}
-        except (OSError, ValueError, LookupError, TypeError) as error:
+        except (OSError, ValueError, LookupError, TypeError, RecursionError) as error:
             raise IntakeError(
                 f"{folder} has no readable {INDEX}. Name a diffusers folder, or the .safetensors file itself."
             ) from error
@@ -116,21 +117,21 @@ def find_layout(name: str, base: Path, *, with_weights: bool) -> Layout:
 
     parts = PIPELINES["StableDiffusionXLPipeline"]
     patterns = [INDEX, *(f"{part}/*.{suffix}" for part in parts for suffix in ("json", "txt"))]
-    weights = [f"{part}/*model{shard}.safetensors" for part in NETWORKS for shard in ("", "-*")]
 
-    def fetch(*, offline: bool) -> Layout:
+    def fetch(*, offline: bool, variant: str = "") -> Layout:
+        weights = [f"{part}/*model{variant}{shard}.safetensors" for part in NETWORKS for shard in ("", "-*")]
         wanted = patterns + weights * with_weights
         layout = Layout.read(Path(snapshot_download(name, allow_patterns=wanted, local_files_only=offline)))
         if with_weights:
             layout.all_weights()
         return layout
 
-    try:
+    with suppress(OSError, IntakeError):
         return fetch(offline=True)
-    except (OSError, IntakeError):
-        pass
     try:
-        return fetch(offline=False)
+        with suppress(IntakeError):
+            return fetch(offline=False)
+        return fetch(offline=False, variant=".fp16")  # Some models are published at half precision alone.
     except IntakeError:
         raise
     except Exception as error:  # The hub's client raises its transport's errors too, which share no base class.

@@ -5,19 +5,23 @@ import datetime
 import io
 import re
 import unicodedata
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 from typing import Any
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 from likeness.errors import IntakeError
-from likeness.findings import Exhibit, Region
+from likeness.findings.basis import Region
+from likeness.findings.evidence import Exhibit
 from likeness.intake import designations
 from likeness.intake.dates import Order, parse_date
 from likeness.spreadsheet import unguarded
 
 MIN_REGION_SIDE = 16
+MAX_WORKBOOK_BYTES = 128 * 1024**2
+MAX_CELLS = 3_000_000
 
 _HEADINGS = {
     "path": ("path", "file", "filename", "filepath"),
@@ -104,17 +108,19 @@ def _sheet(name: str, data: bytes) -> Rows:
     import openpyxl  # Slow to import, and most cases have no workbook.
 
     try:
+        if sum(part.file_size for part in ZipFile(io.BytesIO(data)).infolist()) > MAX_WORKBOOK_BYTES:
+            raise IntakeError(f"{name} unpacks to more than {MAX_WORKBOOK_BYTES >> 20} MiB. Save it as “CSV UTF-8”.")
         book = openpyxl.load_workbook(io.BytesIO(data), data_only=True)
-    except (BadZipFile, KeyError, ValueError, OSError) as error:
+    except (BadZipFile, KeyError, ValueError, OSError, SyntaxError, TypeError, EOFError, zlib.error) as error:
         raise IntakeError(f"{name} is not an Excel workbook. Save it again as .xlsx.") from error
-    sheets = [_tidy(_as_shown(sheet)) for sheet in book.worksheets]
+    sheets = [_tidy(_as_shown(name, sheet)) for sheet in book.worksheets]
     lists = [rows for rows in sheets if _header(rows) is not None]
     if len(lists) > 1:
         raise IntakeError(f"{name} lists exhibits on more than one sheet. Put them all on one.")
     return (lists or sheets)[0]
 
 
-def _as_shown(sheet: Any) -> list[list[object]]:
+def _as_shown(name: str, sheet: Any) -> list[list[object]]:
     """A cell that is merged down several rows speaks for each, and a date is no more exact than its format."""
 
     def shown(cell: Any) -> object:
@@ -123,8 +129,13 @@ def _as_shown(sheet: Any) -> list[list[object]]:
             return cell.value.isoformat()[: 7 if "m" in form else 4]
         return cell.value
 
-    rows = [[shown(cell) for cell in row] for row in sheet.iter_rows()]
-    for merged in sheet.merged_cells.ranges:
+    # A sheet's own size counts empty cells that have a format, which may lie a million rows down.
+    filled = [(1, 1), *(place for place, cell in sheet._cells.items() if cell.value is not None)]
+    height, width = map(max, zip(*filled, strict=True))
+    if height * width > MAX_CELLS:
+        raise IntakeError(f"{name} has text as far off as row {height}, column {width}. Delete what is not the list.")
+    rows = [[shown(cell) for cell in row] for row in sheet.iter_rows(1, height, 1, width)]
+    for merged in (merged for merged in sheet.merged_cells.ranges if merged.min_col <= width):
         for row in rows[merged.min_row : merged.max_row]:
             row[merged.min_col - 1] = rows[merged.min_row - 1][merged.min_col - 1]
     return rows

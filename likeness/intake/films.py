@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 MAX_HOURS = 4
 MAX_SHOTS = 6000
+MAX_ANIMATED_PIXELS = 20 * 10**9
+"""In all of an animation's frames together."""
 CUT = 0.3
 """The share of the detail that must change between two frames, and suddenly, to begin a new shot."""
 DRIFT = 0.15
@@ -100,8 +102,10 @@ def _require_short(seconds: float) -> None:
 
 def animation_frames(animation: Image.Image) -> Iterator[Frame]:
     """Pillow reads these, since it lays each frame on the ones before, and keeps their transparency."""
-    milliseconds = 0.0
-    for number in range(getattr(animation, "n_frames", 1)):
+    milliseconds, count = 0.0, getattr(animation, "n_frames", 1)
+    if count * animation.width * animation.height > MAX_ANIMATED_PIXELS:
+        raise UnreadableError("is too long an animation for its size. Supply the parts in dispute, or supply it as MP4")
+    for number in range(count):
         animation.seek(number)
         image = animation.convert("RGBA")
         yield Frame(
@@ -139,7 +143,8 @@ def _decoded(container: "av.container.InputContainer", stream: "av.VideoStream")
         raise UnreadableError(TOO_LARGE)
     declared = (container.duration or 0) / 1e6
     _require_short(declared)
-    stream.codec_context.options = {"err_detect": "explode"}  # Or damage would be painted over, and analysed.
+    # Without the first, damage would be painted over, and analysed. A frame may be larger than its header says.
+    stream.codec_context.options = {"err_detect": "explode", "max_pixels": str(MAX_PIXELS)}
     start = (container.start_time or 0) / 1e6
     ending, rate, number = 0.0, float(stream.guessed_rate or 25), 0
     for packet in container.demux():

@@ -1,16 +1,14 @@
 """Compares a case and its report with the hashes that were taken when it was built."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from likeness.errors import IntakeError
-from likeness.findings import read_findings
+from likeness.findings.record import read_findings
 from likeness.intake import layout
-from likeness.intake.sums import parse_sums
-from likeness.intake.works import hash_file
-from likeness.progress import each
+from likeness.intake.sums import UNREADABLE, hash_files, parse_sums
 
 _SUMS = f"{layout.REPORT}/{layout.SUMS}"
 _FINDINGS = f"{layout.REPORT}/{layout.FINDINGS}"
@@ -49,13 +47,11 @@ def find_report(folder: Path, report: str | Path | None) -> Path:
     return found
 
 
-def output_files(report: Path) -> dict[str, Path]:
-    files = layout.list_files(report, ignored={layout.SUMS}).files
-    return {f"{layout.REPORT}/{path}": file for path, file in files.items()}
-
-
-def hash_files(files: dict[str, Path]) -> dict[str, str]:
-    return dict(zip(files, each(hash_file, list(files.values()), "Hashing"), strict=True))
+def list_outputs(report: Path) -> layout.Listing:
+    """By their paths from the case folder."""
+    listing = layout.list_files(report, ignored={layout.SUMS})
+    files = {f"{layout.REPORT}/{path}": file for path, file in listing.files.items()}
+    return replace(listing, files=files, problems=[f"{layout.REPORT}/{problem}" for problem in listing.problems])
 
 
 def verify_case(folder: str | Path, *, report: str | Path | None = None) -> Verification:
@@ -70,20 +66,24 @@ def verify_case(folder: str | Path, *, report: str | Path | None = None) -> Veri
         recorded = parse_sums(sums)
     except ValueError as error:
         return Verification([Difference("changed", f"{_SUMS} ({error})")], 0, sums_sha256)
-    present = hash_files(listing.files | output_files(report))
+    outputs = list_outputs(report)
+    present = hash_files(listing.files | outputs.files)
     differences = _compare(recorded, present)
     if _FINDINGS in recorded and present.get(_FINDINGS) == recorded[_FINDINGS]:
         # The report prints its own list of inputs, which an edit to SHA256SUMS alone leaves as it was.
         printed = {item.path: item.sha256 for item in read_findings(report / layout.FINDINGS).inputs}
         inputs = {path: present[path] for path in listing.files}
         differences += [found for found in _compare(printed, inputs) if found not in differences]
-    differences += [Difference("unreadable", problem) for problem in listing.problems]
+    differences += [Difference("unreadable", problem) for problem in listing.problems + outputs.problems]
     return Verification(differences, len(recorded), sums_sha256)
 
 
 def _compare(recorded: dict[str, str], present: dict[str, str]) -> list[Difference]:
-    return [
-        Difference("missing" if path not in present else "changed" if path in recorded else "added", path)
-        for path in sorted(recorded.keys() | present.keys())
-        if recorded.get(path) != present.get(path)
-    ]
+    def difference(path: str) -> Difference:
+        if path not in present:
+            return Difference("missing", path)
+        if path not in recorded:
+            return Difference("added", path)
+        return Difference("unreadable" if present[path] == UNREADABLE else "changed", path)
+
+    return [*map(difference, sorted({path for path, _ in recorded.items() ^ present.items()}))]

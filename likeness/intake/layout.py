@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from likeness.errors import IntakeError
-from likeness.findings import Role
+from likeness.findings.basis import Role
 
 SETTINGS = "case.toml"
 EXHIBIT_LISTS = ("exhibits.csv", "exhibits.xlsx")
@@ -25,6 +25,8 @@ NOT_EVIDENCE = {REPORT, PUBLIC, HISTORY, CACHE, ".git"}
 # File managers write these unasked, so that hashing them would fail a case for having been looked at.
 LITTER = {".ds_store", "thumbs.db", "desktop.ini", "__macosx", ".gitkeep"}
 LITTER_PREFIXES = ("._", "~$", ".~lock.")
+
+MAX_DEPTH = 40
 
 ROLES = {spelling: role for role in Role for spelling in (role.value, f"{role.value}s")}
 
@@ -66,6 +68,16 @@ def require_folder(root: Path) -> None:
         raise IntakeError(f"{root} is not a folder. Check the path, or start a case with `likeness case init`.")
 
 
+def require_outside(place: Path, case: Path) -> None:
+    if place.resolve().is_relative_to(case.resolve()):
+        raise IntakeError(f"{place} is inside the case, and would become evidence. Choose a place outside it.")
+
+
+def require_inside(place: Path, case: Path) -> None:
+    if not place.resolve().is_relative_to(case.resolve()):
+        raise IntakeError(f"{place} leads out of the case, through a link. Put a folder in place of the link.")
+
+
 def list_files(root: Path, ignored: set[str] = NOT_EVIDENCE) -> Listing:
     """Everything under `root`, but for system litter and the `ignored` names at its top."""
     require_folder(root)
@@ -85,11 +97,18 @@ def list_files(root: Path, ignored: set[str] = NOT_EVIDENCE) -> Listing:
                 continue
             if name.encode() != os.fsencode(entry.name):
                 problems.append(f"{path} has a name that is not UTF-8. Rename it.")
+            elif prefix.count("/") > MAX_DEPTH:
+                problems.append(f"{prefix} lies more than {MAX_DEPTH} folders deep. Move what it holds higher up.")
+                break
             elif entry.is_dir(follow_symlinks=False):
                 folders.append(path)
                 pending.append((Path(entry), f"{path}/"))
-            elif entry.is_file() and (not entry.is_symlink() or Path(entry).resolve().is_relative_to(inside)):
+            elif entry.is_file(follow_symlinks=False) or _links_to_a_file_in(inside, Path(entry)):
                 files[path] = Path(entry)
             else:
                 problems.append(f"{path} is a link or a special file. Put a copy of what it stands for in its place.")
     return Listing(dict(sorted(files.items())), sorted(folders), sorted(problems))
+
+
+def _links_to_a_file_in(folder: Path, link: Path) -> bool:
+    return link.is_file() and link.resolve().is_relative_to(folder)

@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from likeness.errors import IntakeError
-from likeness.findings import Mark, Region
+from likeness.findings.basis import Region
+from likeness.findings.evidence import Mark
 from likeness.intake import layout
 from likeness.intake.settings import Phrase
 from likeness.intake.works import Work

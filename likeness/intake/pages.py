@@ -3,8 +3,9 @@
 import io
 import threading
 from collections.abc import Iterator
+from itertools import islice
 
-from PIL import Image
+from PIL import Image, ImageSequence
 
 from likeness.intake.decode import UnreadableError
 
@@ -35,15 +36,16 @@ def pdf_pages(data: bytes) -> Iterator[tuple[str, Image.Image]]:
 
 
 def tiff_pages(data: bytes) -> Iterator[tuple[str, Image.Image]]:
-    """Each page is opened afresh, since Pillow carries one page's palette and profile over to the next."""
-    count = getattr(Image.open(io.BytesIO(data), formats=["TIFF"]), "n_frames", 1)
+    document = Image.open(io.BytesIO(data), formats=["TIFF"])
+    count = sum(1 for _ in islice(ImageSequence.Iterator(Image.open(io.BytesIO(data))), MAX_PAGES + 1))
     _require_few(count)
     for number in range(count):
-        page = Image.open(io.BytesIO(data), formats=["TIFF"])
-        page.info.clear()
-        page.seek(number)
-        if not number or not page.getexif().get(_SUBFILE_TYPE, 0) & _PREVIEW:
-            yield f"page {number + 1}", page
+        if number:
+            document.info.clear()  # Pillow would carry one page's profile and palette over to the next.
+            document.palette = None
+            document.seek(number)
+        if not number or not document.getexif().get(_SUBFILE_TYPE, 0) & _PREVIEW:
+            yield f"page {number + 1}", document
 
 
 def _require_few(pages: int) -> None:

@@ -9,13 +9,14 @@ from pathlib import Path
 
 from likeness import software
 from likeness.errors import IntakeError
-from likeness.findings import Exhibit, Expert
+from likeness.findings.evidence import Exhibit, Expert
 from likeness.intake import layout
 from likeness.intake.designations import legend
 from likeness.intake.exhibits import fold, parse_exhibits
 from likeness.intake.marks import SavedMark, parse_marks
 from likeness.intake.settings import Settings, parse_settings
-from likeness.intake.works import Passed
+from likeness.intake.text import as_text
+from likeness.intake.works import PassedOver
 
 MAX_BYTES = 64 * 1024**2
 
@@ -25,7 +26,7 @@ class Papers:
 
     def __init__(self, files: dict[str, Path]) -> None:
         self.problems: list[str] = []
-        self.read: dict[str, Passed] = {}
+        self.read: dict[str, PassedOver] = {}
         self._files = files
         self.settings = Settings()
         self.audits_something = False
@@ -73,14 +74,11 @@ class Papers:
         if self._files[path].stat().st_size > MAX_BYTES:
             raise IntakeError(f"{path} is larger than {MAX_BYTES >> 20} MiB. Check that it is the right file.")
         data = self._files[path].read_bytes()
-        self.read[path] = Passed(hashlib.sha256(data).hexdigest(), reason)
+        self.read[path] = PassedOver(hashlib.sha256(data).hexdigest(), reason)
         return data
 
     def _text(self, path: str, reason: str) -> str:
-        try:
-            return self._bytes(path, reason).decode("utf-8-sig")
-        except UnicodeDecodeError as error:
-            raise IntakeError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from error
+        return as_text(path, self._bytes(path, reason))
 
     def _exhibits(self) -> dict[str, Exhibit]:
         """The case's own list adds to its productions'. A designation is never lowered, and covers a document."""

@@ -5,7 +5,7 @@ from contextlib import closing
 
 from PIL import Image
 
-from likeness.findings import Region
+from likeness.findings.basis import Region
 from likeness.intake import films, pages
 from likeness.intake.decode import Decoded, NotAnImageError, explaining_faults, open_image, prepared
 

@@ -14,11 +14,12 @@ from likeness.intake import layout
 from likeness.intake.dates import Order, parse_date
 from likeness.intake.exhibits import fold
 from likeness.intake.loadfiles import Document, Pages, read_dat, read_opt
-from likeness.intake.works import PICTURE_SUFFIXES, Reader, hash_file
+from likeness.intake.sums import hash_file
+from likeness.intake.works import PICTURE_SUFFIXES, Reader
 from likeness.progress import each, track
 from likeness.spreadsheet import as_csv
 
-_ALGORITHMS = {32: "md5", 40: "sha1", 64: "sha256"}
+_ALGORITHMS = {32: "md5", 40: "sha1", 64: "sha256", 128: "sha512"}
 _HEADINGS = [
     "path",
     "bates",
@@ -57,6 +58,11 @@ class _Item:
     """The Bates number of each page's file."""
     matched: Path | None = None
     """The file that has the produced hash."""
+
+    @property
+    def digest(self) -> str | None:
+        """The produced hash, unless the cell holds no figure, as with N/A."""
+        return self.document.hash.lower() if re.search(r"\d", self.document.hash) else None
 
 
 def import_production(
@@ -171,12 +177,10 @@ def _check_hashes(items: list[_Item]) -> list[str]:
     """A hash is the native file's. With no native it cannot be checked, unless the hashes prove to be the pages'."""
 
     def check(item: _Item) -> None:
-        given = item.document.hash.lower()
-        if (file := item.native or next(iter(item.pages), None)) and len(given) in _ALGORITHMS:
-            with file.open("rb") as stream:
-                item.matched = (
-                    file if hashlib.file_digest(stream, _ALGORITHMS[len(given)]).hexdigest() == given else None
-                )
+        if (file := item.native or next(iter(item.pages), None)) and (given := item.digest):
+            with file.open("rb") as stream:  # One of no known length is damaged, and matches nothing.
+                found = hashlib.file_digest(stream, _ALGORITHMS.get(len(given), "sha256")).hexdigest()
+            item.matched = file if found == given else None
 
     each(check, items, "Checking the produced hashes")
     of_pages = any(item.matched and not item.native for item in items)
@@ -184,7 +188,7 @@ def _check_hashes(items: list[_Item]) -> list[str]:
         f"{item.document.bates}: {item.native or next(iter(item.pages))} does not have the produced hash "
         f"{item.document.hash}. It has changed since it was hashed; ask for it again."
         for item in items
-        if item.document.hash and not item.matched and (item.native or (of_pages and len(item.pages) == 1))
+        if item.digest and not item.matched and (item.native or (of_pages and len(item.pages) == 1))
     ]
 
 
@@ -220,13 +224,15 @@ def _copy(copies: dict[str, Path | bytes], case: Path) -> None:
     def digest(source: Path | bytes) -> str:
         return hash_file(source) if isinstance(source, Path) else hashlib.sha256(source).hexdigest()
 
+    for folder in {case / layout.CACHE, *((case / path).parent for path in copies)}:
+        layout.require_inside(folder, case)
     present = {path for path in copies if (case / path).exists()}
     if other := [path for path in sorted(present) if digest(case / path) != digest(copies[path])]:
         raise IntakeError(
             *(f"{case / path} exists, and differs from what would be imported. Move it away." for path in other)
         )
     for path in track([path for path in copies if path not in present], "Copying", len(copies) - len(present)):
-        with writing(case / path) as draft:
+        with writing(case / path, scratch=case / layout.CACHE) as draft:  # Never among the evidence.
             source = copies[path]
             shutil.copyfile(source, draft) if isinstance(source, Path) else draft.write_bytes(source)
 

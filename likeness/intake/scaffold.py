@@ -4,7 +4,7 @@ from pathlib import Path
 
 from likeness import software
 from likeness.errors import IntakeError
-from likeness.findings import Role
+from likeness.findings.basis import Role
 from likeness.intake import layout
 
 

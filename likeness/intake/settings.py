@@ -18,8 +18,10 @@ from pydantic import (
     field_validator,
 )
 
+from likeness.defaults import GUIDANCE, STEPS
 from likeness.errors import IntakeError
-from likeness.findings import Expert, Provenance
+from likeness.findings.evidence import Expert, Provenance
+from likeness.intake.text import as_text
 
 DEFAULT_BACKBONE = "vit_base_patch32_clip_quickgelu_224.openai"
 
@@ -107,8 +109,8 @@ class ModelSource(Table, frozen=True):
     lora: Text | None = None
     config: Text | None = None
     prediction: Annotated[Literal["epsilon", "v_prediction"], _any_case] | None = None
-    steps: int = Field(default=25, ge=1, le=1000)
-    guidance: float = Field(default=7.5, ge=0, le=50)
+    steps: int = Field(default=STEPS, ge=1, le=1000)
+    guidance: float = Field(default=GUIDANCE, ge=0, le=50)
 
 
 class Concept(Table, frozen=True):
@@ -163,9 +165,9 @@ _KEYS = ["format", *_TABLES, *(f"{name}.{key}" for name, table in _TABLES.items(
 
 def parse_settings(data: bytes) -> Settings:
     try:
-        return Settings.model_validate(tomllib.loads(data.decode("utf-8-sig")))
-    except UnicodeDecodeError as error:
-        raise IntakeError("case.toml is not UTF-8 text. Save it again with the encoding UTF-8.") from error
+        return Settings.model_validate(tomllib.loads(as_text("case.toml", data)))
+    except RecursionError as error:
+        raise IntakeError("case.toml nests its brackets too deep. No setting needs more than two.") from error
     except tomllib.TOMLDecodeError as error:
         raise IntakeError(
             f"case.toml is not valid TOML: {error}. Correct that line; text goes in straight quotes, "

@@ -3,6 +3,8 @@
 import hashlib
 import io
 import threading
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,13 +14,16 @@ from PIL import Image
 from likeness import software
 from likeness.cache import Array, Cache, Entry, Key
 from likeness.errors import IntakeError
-from likeness.findings import Region, reference
+from likeness.findings.basis import Region, reference
 from likeness.intake.decode import WORKING_SIDE, NotAnImageError, UnreadableError, decode
 from likeness.intake.pictures import pictures_in
+from likeness.intake.shelf import Shelf
+from likeness.intake.sums import hash_file
 
 MAX_FILE_BYTES = 2 * 1024**3
 THUMBNAIL_SIDE = 64
-KEPT_BYTES = 1024**3
+KEPT_BYTES = 512 * 1024**2
+_LARGE_FILE_BYTES = 256 * 1024**2
 
 PICTURE_SUFFIXES = {
     *(".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".gif", ".bmp", ".avif", ".heic", ".heif", ".jp2", ".pdf"),
@@ -41,7 +46,9 @@ class Work:
     quantisation: float
     thumbnail: Array = field(repr=False)
     kept: Array | None = field(repr=False)
-    """The pixels or, for a frame or a page, the bytes of a PNG."""
+    """A still's pixels, while there was room for them."""
+    packed: Callable[[], bytes] | None = field(repr=False)
+    """Gives a frame or a page as a PNG."""
 
     @property
     def ref(self) -> str:
@@ -53,11 +60,11 @@ class Work:
         return *_key(self.sha256, self.region), self.locator
 
     def pixels(self) -> Array:
-        return self.kept if self.kept is not None and self.kept.ndim == 3 else self.pixels_at(WORKING_SIDE)
+        return self.pixels_at(WORKING_SIDE) if self.kept is None else self.kept
 
     def pixels_at(self, longest: int) -> Array:
-        if self.locator and self.kept is not None:
-            return decode(self.kept.tobytes()).pixels
+        if self.packed:
+            return decode(self.packed()).pixels
         data = self.file.read_bytes()
         if hashlib.sha256(data).hexdigest() != self.sha256:
             raise IntakeError(f"{self.path} changed during the build. Close whatever writes to it, and build again.")
@@ -65,7 +72,7 @@ class Work:
 
 
 @dataclass(frozen=True)
-class Passed:
+class PassedOver:
     """A file that is hashed and not analysed."""
 
     sha256: str
@@ -76,16 +83,15 @@ Problem = str
 """What is wrong with a file, and the remedy, to which the caller may add another."""
 
 
-def hash_file(file: Path) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
-def passed(path: str, file: Path, reason: str) -> Passed | Problem:
+def passed(path: str, file: Path, reason: str) -> PassedOver | Problem:
     try:
-        return Passed(hash_file(file), reason)
+        return PassedOver(hash_file(file), reason)
     except OSError as error:
         return _unreadable(path, error)
+
+
+def works_in(results: Iterable[list[Work] | PassedOver | Problem]) -> list[Work]:
+    return [work for result in results if isinstance(result, list) for work in result]
 
 
 def _unreadable(path: str, error: OSError) -> Problem:
@@ -98,16 +104,24 @@ class Reader:
     def __init__(self, cache: Cache, room: int = KEPT_BYTES) -> None:
         self._cache = cache
         self._room = room
-        self._lock = threading.Lock()
+        self._lock, self._one_large_file = threading.Lock(), threading.Lock()
+        self._shelf = Shelf()
 
-    def read(self, path: str, file: Path, region: Region | None = None) -> list[Work] | Passed | Problem:
+    def read(self, path: str, file: Path, region: Region | None = None) -> list[Work] | PassedOver | Problem:
         """A work for a still image, for each page of a document, or for each shot of a film."""
-        named_as_picture = file.suffix.lower() in PICTURE_SUFFIXES
         try:
-            if file.stat().st_size > MAX_FILE_BYTES:
-                if named_as_picture:
-                    return f"{path} is larger than 2 GiB. Supply a smaller copy"
-                return passed(path, file, "Larger than 2 GiB, and not named as an image, a PDF or a film.")
+            size = file.stat().st_size
+        except OSError as error:
+            return _unreadable(path, error)
+        if size <= MAX_FILE_BYTES:
+            with self._one_large_file if size > _LARGE_FILE_BYTES else nullcontext():
+                return self._read(path, file, region)
+        if file.suffix.lower() in PICTURE_SUFFIXES:
+            return f"{path} is larger than 2 GiB. Supply a smaller copy"
+        return passed(path, file, "Larger than 2 GiB, and not named as an image, a PDF or a film.")
+
+    def _read(self, path: str, file: Path, region: Region | None) -> list[Work] | PassedOver | Problem:
+        try:
             data = file.read_bytes()
         except OSError as error:
             return _unreadable(path, error)
@@ -115,9 +129,9 @@ class Reader:
         try:
             survey, kept = self._survey(data, _key(sha256, region), region)
         except NotAnImageError:
-            if named_as_picture or data.startswith(_SIGNATURES):
+            if file.suffix.lower() in PICTURE_SUFFIXES or data.startswith(_SIGNATURES):
                 return f"{path} {'is not a readable image, PDF or film' if data else 'is empty'}. Replace it"
-            return Passed(sha256, "Not an image, a PDF or a film in a format that is read.")
+            return PassedOver(sha256, "Not an image, a PDF or a film in a format that is read.")
         except UnreadableError as error:
             return f"{path} {error}"
         locators = survey["locators"].tolist()
@@ -132,7 +146,8 @@ class Reader:
                 file_bytes=max(1, len(data) // len(locators)),
                 quantisation=float(survey["steps"][at]),
                 thumbnail=survey["thumbnails"][at],
-                kept=survey.get(f"packed {at}", kept),
+                kept=kept,
+                packed=self._shelf.put(survey[f"packed {at}"].tobytes()) if locator else None,
             )
             for at, locator in enumerate(locators)
         ]

@@ -10,6 +10,7 @@ from likeness.cache import Cache, Entry
 from likeness.errors import IntakeError
 from likeness.intake.artists import read_folder
 from likeness.intake.settings import Concept
+from likeness.intake.text import as_text
 from likeness.intake.works import Work
 from likeness.plugins import bystanders, sampling
 from likeness.plugins.distilling import Lesson, distilling
@@ -67,10 +68,7 @@ def _read_works(folder: Path, cache: Cache) -> list[Work]:
 
 def _caption(work: Work) -> list[str]:
     file = work.file.with_suffix(".txt")
-    try:
-        text = " ".join(file.read_text(encoding="utf-8-sig").split()) if file.is_file() else ""
-    except UnicodeDecodeError as error:
-        raise IntakeError(f"{file} is not UTF-8 text. Save it again with the encoding UTF-8.") from error
+    text = " ".join(as_text(file, file.read_bytes()).split()) if file.is_file() else ""
     return [text] if text else []
 
 

@@ -17,7 +17,7 @@ from safetensors.torch import load_file
 from likeness.errors import IntakeError
 from likeness.intake import diffusion
 from likeness.intake.settings import ModelSource
-from likeness.intake.works import hash_file
+from likeness.intake.sums import hash_file
 from likeness.progress import each
 
 SUSPECT = "suspect"
@@ -43,12 +43,14 @@ class Checkpoint:
             name = source.config or fetch_diffusers_config(_read(self.file))["pretrained_model_name_or_path"]
         self.layout = diffusion.find_layout(name if self.file else source.model, base, with_weights=whole)
         self._weights = [self.file] if self.file else self.layout.all_weights()
+        self._files = [*self._weights, *self.layout.settings(), *filter(None, [self.lora])]
+        self._stamps = [*map(_stamp, self._files)]
 
     @cached_property
     def hashes(self) -> dict[str, str]:
         """Every file that the pipeline is made from, by its name within the model."""
-        files = [*self._weights, *self.layout.settings(), *filter(None, [self.lora])]
-        return dict(sorted(zip(map(self._name, files), each(hash_file, files, "Hashing the model"), strict=True)))
+        hashes = each(hash_file, self._files, "Hashing the model")
+        return dict(sorted(zip(map(self._name, self._files), hashes, strict=True)))
 
     def _name(self, file: Path) -> str:
         if file in (self.file, self.lora):
@@ -85,6 +87,9 @@ class Checkpoint:
         pipeline.set_progress_bar_config(disable=True)
         if self.lora:
             _load_lora(pipeline, self.lora)
+        for file, stamp in zip(self._files, self._stamps, strict=True):
+            if _stamp(file) != stamp:  # Or what it draws would be put down to the hash of another model.
+                raise IntakeError(f"{file} changed while it was in use. Close whatever writes to it, and run again.")
         return pipeline
 
     def _network(self, part: str, tensors: dict[str, torch.Tensor]) -> Any:
@@ -146,6 +151,10 @@ def _load_lora(pipeline: Any, file: Path) -> None:
             f"The LoRA {file} has {offered} layers, of which {sum(bool(up.any()) for up in ups)} change this model. "
             "Check that it was made for this model, and is in diffusers or kohya format."
         )
+
+
+def _stamp(file: Path) -> tuple[int, int]:
+    return file.stat().st_size, file.stat().st_mtime_ns
 
 
 def _read(file: Path) -> dict[str, torch.Tensor]:

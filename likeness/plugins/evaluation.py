@@ -4,23 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from likeness.cache import Array
 from likeness.errors import IntakeError
 from likeness.features.embedder import Embedder
 from likeness.features.weights import find_weights
 from likeness.intake.settings import DEFAULT_BACKBONE, Concept
 from likeness.plugins import metrics, sampling
-from likeness.plugins.extraction import Extracted, Method, extract_plugin
+from likeness.plugins.extraction import Method, extract_plugin
 from likeness.plugins.lora import Lora, added
 from likeness.plugins.merging import merge_plugins
 from likeness.plugins.model import Model
 from likeness.plugins.plugin import Plugin
 from likeness.plugins.prompts import ORDINARY, Wording
-from likeness.plugins.sheets import sheet
 
 IMAGES = 32
 RIVALS: dict[Method, str] = {"paper": "Reverse LoRA as printed", "esd": "ESD", "ablation": "Concept Ablation"}
-_SHOWN = 8
 
 
 @dataclass(frozen=True)
@@ -122,29 +119,3 @@ def _groups(
         "ordinary": [*filter(model.fits, ORDINARY)],
     }
     return {group: prompts for group, prompts in groups.items() if prompts}
-
-
-@dataclass(frozen=True)
-class Pictured:
-    sheet: bytes
-    """A PNG: the concept's prompts and then others, before and after each stage."""
-    target_change: float
-    other_change: float
-
-
-def picture_stages(model: Model, extracted: Extracted, seed: int = 0) -> Pictured:
-    """The changes are mean pixel changes after the last stage, on the images shown."""
-    (part,) = extracted.plugin.card.parts
-    wording, half = Wording(part.concept), _SHOWN // 2
-    names = [*part.concept.surrounding[: half - 1], None]
-    others = [
-        wording.prompt(wording.contents[at % len(wording.contents)], names[at % len(names)]) for at in range(half)
-    ]
-    asked = [*sampling.requests(wording.named, half, seed), *sampling.requests(others, half, seed)]
-    stages = {"Untouched": None} | {f"After {name}": lora for name, lora in extracted.stages.items()}
-    rows: dict[str, Sequence[Array]] = {
-        label: [*sampling.pictures(model, asked, "Drawing the stages", lora)] for label, lora in stages.items()
-    }
-    before, *_, after = rows.values()
-    target, other = (metrics.pixel_change(before[side], after[side]) for side in (slice(half), slice(half, None)))
-    return Pictured(sheet(rows), target, other)

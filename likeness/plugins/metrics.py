@@ -69,14 +69,12 @@ def by_inception(embedder: Embedder) -> Measure | None:
         fitted = (functional.interpolate(batch, 299, mode="bilinear", antialias=True) for batch in _batches(pictures))
         return torch.cat([network(batch.to(embedder.device.kind)).cpu() for batch in fitted]).double().numpy()
 
+    def cached(pictures: Sequence[Array]) -> Array:
+        key = (INCEPTION, embedder.key, [view.key for view in views.drawn(pictures)])
+        return np.asarray(embedder.cache.fetch(key, lambda: {"rows": features(pictures)})["rows"])
+
     def measure(before: Sequence[Array], after: Sequence[Array]) -> dict[str, float]:
-        a, b = (
-            embedder.cache.fetch(
-                (INCEPTION, embedder.key, [view.key for view in views.drawn(side)]),
-                lambda: {"rows": features(side)},  # noqa: B023
-            )["rows"]
-            for side in (before, after)
-        )
+        a, b = cached(before), cached(after)
         return {"Inception KID x 1000": 1000 * kid(a, b), "Inception FID": fid(a, b)}
 
     return measure

@@ -16,8 +16,8 @@ from peft.tuners.lora import LoraLayer
 
 from likeness import software
 from likeness.cache import Array, Cache, Key
+from likeness.defaults import GUIDANCE, STEPS, DeviceName
 from likeness.errors import IntakeError
-from likeness.features import DeviceName
 from likeness.features.device import Device, choose_device, watching_memory
 from likeness.intake.settings import ModelSource, checked
 from likeness.plugins.checkpoint import Checkpoint
@@ -39,7 +39,7 @@ class Text:
 
 
 class Model:
-    """The pipeline is loaded on first use, so that work which is all in the cache never loads it."""
+    """The pipeline is loaded on first use."""
 
     def __init__(self, checkpoint: Checkpoint, device: Device, cache: Cache) -> None:
         self.checkpoint, self.device, self.cache = checkpoint, device, cache
@@ -190,8 +190,8 @@ def open_model(
     lora: str | Path | None = None,
     config: str | Path | None = None,
     prediction: str | None = None,
-    steps: int = 25,
-    guidance: float = 7.5,
+    steps: int = STEPS,
+    guidance: float = GUIDANCE,
     device: DeviceName = "auto",
     precision: Literal["auto", "float32"] = "auto",
     cache_dir: str | Path | None = None,

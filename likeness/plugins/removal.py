@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ValidationError
+from safetensors import SafetensorError
 
 from likeness.drafts import require_new, writing
 from likeness.errors import IntakeError
@@ -56,7 +57,10 @@ def remove_concepts(model: Model, plugins: Sequence[Plugin], out: str | Path) ->
     for network in (pipeline.unet, pipeline.vae):
         network.register_to_config(_name_or_path="")  # Or the folder would tell where its parent lay.
     with writing(Path(out)) as draft:
-        pipeline.save_pretrained(draft)
+        try:
+            pipeline.save_pretrained(draft)
+        except SafetensorError as error:
+            raise IntakeError(f"{out} cannot be written ({error}). Check the disk's space.") from error
         lineage = Lineage(
             sha256=Checkpoint(ModelSource(model=draft.name), draft.parent).sha256,
             parent=before.sha256,

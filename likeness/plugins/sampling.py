@@ -1,5 +1,6 @@
 """Draws images from a model, in batches that are cached, so that a run which was killed resumes."""
 
+import io
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from functools import partial
 
 import numpy as np
 import torch
+from PIL import Image
 
 from likeness.cache import Array, Entry
 from likeness.errors import IntakeError
@@ -37,6 +39,12 @@ def pictures(model: Model, asked: Sequence[Request], stage: str, lora: Lora | No
                 "about a concept. Check its autoencoder and its prediction type, or try float32 precision."
             )
         yield picture
+
+
+def png(picture: Array | Image.Image) -> bytes:
+    buffer = io.BytesIO()
+    (picture if isinstance(picture, Image.Image) else Image.fromarray(picture)).save(buffer, "PNG", compress_level=3)
+    return buffer.getvalue()
 
 
 def latents(model: Model, asked: Sequence[Request], stage: str) -> torch.Tensor:

@@ -1,25 +1,24 @@
-"""Pictures as files, alone or in a labelled grid."""
+"""The labelled sheet that shows what each stage of an extraction did."""
 
-import io
 import textwrap
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from PIL import Image, ImageDraw, ImageFont
 
 from likeness import software
 from likeness.cache import Array
+from likeness.plugins import metrics, sampling
+from likeness.plugins.extraction import Extracted
+from likeness.plugins.model import Model
+from likeness.plugins.prompts import Wording
 
+_SHOWN = 8
 _CELL = 192
 _GAP = 6
 
 
-def png(picture: Array | Image.Image) -> bytes:
-    buffer = io.BytesIO()
-    (picture if isinstance(picture, Image.Image) else Image.fromarray(picture)).save(buffer, "PNG", compress_level=3)
-    return buffer.getvalue()
-
-
-def sheet(rows: dict[str, Sequence[Array]]) -> bytes:
+def _sheet(rows: dict[str, Sequence[Array]]) -> bytes:
     """A PNG with a row of pictures after each label."""
     step, columns = _CELL + _GAP, max(map(len, rows.values()))
     page = Image.new("RGB", (step * (columns + 1), step * len(rows)), "white")
@@ -29,4 +28,30 @@ def sheet(rows: dict[str, Sequence[Array]]) -> bytes:
         ImageDraw.Draw(page).text((_GAP, (row + 0.5) * step), lines, "black", font, anchor="lm")
         for column, picture in enumerate(pictures, start=1):
             page.paste(Image.fromarray(picture).resize((_CELL, _CELL)), (column * step, row * step))
-    return png(page)
+    return sampling.png(page)
+
+
+@dataclass(frozen=True)
+class Pictured:
+    sheet: bytes
+    """A PNG: the concept's prompts and then others, before and after each stage."""
+    target_change: float
+    other_change: float
+
+
+def picture_stages(model: Model, extracted: Extracted, seed: int = 0) -> Pictured:
+    """The changes are mean pixel changes after the last stage, on the images shown."""
+    (part,) = extracted.plugin.card.parts
+    wording, half = Wording(part.concept), _SHOWN // 2
+    names = [*part.concept.surrounding[: half - 1], None]
+    others = [
+        wording.prompt(wording.contents[at % len(wording.contents)], names[at % len(names)]) for at in range(half)
+    ]
+    asked = [*sampling.requests(wording.named, half, seed), *sampling.requests(others, half, seed)]
+    stages = {"Untouched": None} | {f"After {name}": lora for name, lora in extracted.stages.items()}
+    rows: dict[str, Sequence[Array]] = {
+        label: [*sampling.pictures(model, asked, "Drawing the stages", lora)] for label, lora in stages.items()
+    }
+    before, *_, after = rows.values()
+    target, other = (metrics.pixel_change(before[side], after[side]) for side in (slice(half), slice(half, None)))
+    return Pictured(_sheet(rows), target, other)

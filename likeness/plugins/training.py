@@ -49,7 +49,8 @@ def train(model: Model, start: Lora, loss: Loss, course: Course, stage: str, key
         if saved:
             _restore(optimiser, saved, len(parameters))
         # float16 rounds small gradients to zero. Adam undoes any fixed scale.
-        scale, share = 1024 if model.device.dtype == torch.float16 else 1, min(BATCH, model.batch_size)
+        scale = 1024 if model.device.dtype == torch.float16 else 1
+        share = max(size for size in range(1, model.batch_size + 1) if BATCH % size == 0)
         last_saved = time.monotonic()
         for step in track(range(done, course.steps), stage, course.steps - done):
             optimiser.param_groups[0]["lr"] = course.rate * (1 - course.decay * step / course.steps)
@@ -62,7 +63,7 @@ def train(model: Model, start: Lora, loss: Loss, course: Course, stage: str, key
                 model.cache.put(key, {"done": step + 1, **adapter.live.entry(), **_moments(optimiser)})
                 last_saved = time.monotonic()
         if not all(matrix.isfinite().all() for matrix in parameters):
-            raise SetupError(f"{stage} diverged. Use a lower rate, or float32 precision.")
+            raise SetupError(f"{stage} diverged. Use float32 precision, or another seed.")
         trained = adapter.live.entry()
     model.cache.put(key, {"done": course.steps, **trained})
     return Lora.from_entry(trained)

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from likeness.findings import Findings, Mark
+from likeness.findings.evidence import Mark
+from likeness.findings.record import Findings
 
 
 @dataclass(frozen=True)

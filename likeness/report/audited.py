@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from likeness.findings import Audit, ImageScore, Match, Output, Probe
+from likeness.findings.audits import Audit, Output, Probe
+from likeness.findings.matches import Match
+from likeness.findings.resemblance import ImageScore
 
 SHOWN = 8
 

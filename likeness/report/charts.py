@@ -12,7 +12,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
-from likeness.findings import Defendant, Findings, Role, Validation
+from likeness.findings.basis import Role
+from likeness.findings.record import Findings
+from likeness.findings.resemblance import Defendant, Validation
 from likeness.report.lettering import font, printable
 from likeness.report.phrases import shortened
 

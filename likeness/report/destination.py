@@ -2,21 +2,19 @@
 
 import hashlib
 import json
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from likeness.cache import Cache, Key
+from likeness.drafts import Draft, claiming, drafting
 from likeness.errors import IntakeError
-from likeness.findings import Findings, Input, read_findings
+from likeness.findings.evidence import Input
+from likeness.findings.record import Findings, read_findings
 from likeness.intake import layout
-from likeness.intake.integrity import hash_files
-from likeness.intake.sums import format_sums
+from likeness.intake.sums import format_sums, hash_files
 from likeness.progress import reporting_to
 
 _NAME_LENGTH = 16
@@ -35,14 +33,7 @@ class Destination:
         root = Path(out) if out else case
         cache = Path(cache_dir) if cache_dir else root / layout.CACHE
         _keep_apart(case, root, cache)
-        try:
-            (root / layout.CACHE).mkdir(parents=True, exist_ok=True)
-            lock = FileLock(root / layout.CACHE / "lock").acquire(blocking=False)
-        except Timeout as error:
-            raise IntakeError(f"Another build is writing to {root}. Wait for it, or use another --out.") from error
-        except OSError as error:
-            raise IntakeError(f"{root} cannot be written to ({error.strerror}). Use --out DIR.") from error
-        with lock:
+        with claiming(root / layout.CACHE):
             yield cls(root, Cache(cache))
 
     @property
@@ -59,66 +50,59 @@ class Destination:
     @contextmanager
     def publishing(self, inputs: list[Input], recipe: Key) -> Iterator[Path]:
         """Gives an empty folder, which becomes the report if the block ends well."""
-        with self._drafting(layout.REPORT, {item.path: item.sha256 for item in inputs}) as draft:
-            yield draft
-        digest = _digest(draft)
-        if not self.report.exists() or _digest(self.report) != digest:
-            self._retire(layout.PUBLIC)  # It may picture what has since been designated.
-        self._replace(layout.REPORT, draft)
+        with drafting(self.root / layout.CACHE) as draft:
+            yield draft.folder
+            digest = _seal(draft.folder, layout.REPORT, {item.path: item.sha256 for item in inputs})
+            # A public edition goes with its report, since it may picture what has now been designated.
+            self._replace(draft, digest, layout.REPORT, along_with=[layout.PUBLIC])
         self.cache.put(("report", recipe), {"digest": digest})
 
     @contextmanager
     def publishing_in_public(self) -> Iterator[Path]:
-        with self._drafting(layout.PUBLIC, {}) as draft:
-            yield draft
-        self._replace(layout.PUBLIC, draft)
+        with drafting(self.root / layout.CACHE) as draft:
+            yield draft.folder
+            self._replace(draft, _seal(draft.folder, layout.PUBLIC, {}), layout.PUBLIC)
 
     @contextmanager
     def logging(self) -> Iterator[None]:
-        """Adds a line to the log of builds, however the block ends. This is the one place that reads the clock."""
-        entry = {"time": datetime.now(UTC).isoformat(timespec="seconds"), "outcome": "failed"}
+        """Adds a line to the log of builds, however the block ends. Nothing else in a build reads the clock."""
+        began = datetime.now(UTC).isoformat(timespec="seconds")
         try:
             yield
-            entry |= {"outcome": "built", "report": _digest(self.report)[:_NAME_LENGTH]}
-        finally:
-            (self.root / layout.HISTORY).mkdir(exist_ok=True)
-            with (self.root / layout.HISTORY / layout.LOG).open("a", encoding="utf-8") as log:
-                print(json.dumps(entry), file=log)
+        except BaseException:
+            with suppress(OSError):  # A full disk would fail here too, and hide what went wrong first.
+                self._log(time=began, outcome="failed")
+            raise
+        self._log(time=began, outcome="built", report=_digest(self.report)[:_NAME_LENGTH])
 
-    @contextmanager
-    def _drafting(self, name: str, inputs: dict[str, str]) -> Iterator[Path]:
-        draft = self.root / layout.CACHE / "draft"
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir()
-        yield draft
-        outputs = {f"{name}/{path}": sha256 for path, sha256 in _hashes(draft).items()}
-        (draft / layout.SUMS).write_bytes(format_sums(inputs | outputs))
+    def _log(self, **entry: str) -> None:
+        (self.root / layout.HISTORY).mkdir(exist_ok=True)
+        with (self.root / layout.HISTORY / layout.LOG).open("a", encoding="utf-8") as log:
+            print(json.dumps(entry), file=log)
 
-    def _replace(self, name: str, draft: Path) -> None:
-        self._retire(name, unless=_digest(draft))
-        draft.rename(self.root / name)
+    def _replace(self, draft: Draft, digest: str, name: str, along_with: Sequence[str] = ()) -> None:
+        earlier = {old: _digest(self.root / old) for old in (*along_with, name) if (self.root / old).exists()}
+        if earlier.get(name) != digest:
+            for old, its in earlier.items():
+                kept = self.root / layout.HISTORY / (its[:_NAME_LENGTH] + old.removeprefix(layout.REPORT))
+                draft.retire(self.root / old, kept)
+            draft.publish(self.root / name)
 
-    def _retire(self, name: str, unless: str | None = None) -> None:
-        if not (folder := self.root / name).exists():
-            return
-        digest = _digest(folder)
-        kept = self.root / layout.HISTORY / (digest[:_NAME_LENGTH] + name.removeprefix(layout.REPORT))
-        if digest == unless or kept.exists():
-            spare = self.root / layout.CACHE / "spare"
-            shutil.rmtree(spare, ignore_errors=True)
-            shutil.rmtree(folder.rename(spare))  # Renamed first, so that a kill leaves no half of a report.
-        else:
-            kept.parent.mkdir(exist_ok=True)
-            folder.rename(kept)
+
+def _seal(folder: Path, name: str, inputs: dict[str, str]) -> str:
+    """Writes the list of hashes, and returns the folder's digest."""
+    outputs = {f"{name}/{path}": sha256 for path, sha256 in _hashes(folder).items()}
+    (folder / layout.SUMS).write_bytes(format_sums(inputs | outputs))
+    return _digest(folder)
 
 
 def _keep_apart(case: Path, root: Path, cache: Path) -> None:
     """Outputs among the evidence would be read as evidence, and evidence among the outputs would be moved."""
     case, root, cache = case.resolve(), root.resolve(), cache.resolve()
-    if root != case and root.is_relative_to(case):
-        raise IntakeError(f"--out {root} is inside the case. Choose a folder outside it, or leave --out off.")
-    if cache.is_relative_to(case) and not cache.is_relative_to(case / layout.CACHE):
-        raise IntakeError(f"--cache-dir {cache} is inside the case. Choose a folder outside it.")
+    if root != case:
+        layout.require_outside(root, case)
+    if not cache.is_relative_to(case / layout.CACHE):
+        layout.require_outside(cache, case)
     for name in (layout.REPORT, layout.PUBLIC, layout.HISTORY, layout.CACHE):
         if (root / name).is_symlink() or (root / name).is_file() or case.is_relative_to(root / name):
             raise IntakeError(f"{root / name} is in the way of the build's own folder. Move it, or use another --out.")

@@ -12,11 +12,13 @@ from typing import TypeVar
 from PIL import Image
 
 from likeness.cache import Array
-from likeness.findings import Findings, Match, Mistake
+from likeness.findings.matches import Match
+from likeness.findings.record import Findings
+from likeness.findings.resemblance import Mistake
 from likeness.intake import layout
 from likeness.progress import each
 from likeness.report import charts, plates
-from likeness.report.annotated import MarkedPair, marked_pairs
+from likeness.report.annotated import MarkedPair
 from likeness.report.audited import SHOWN
 from likeness.report.summary import Summary
 
@@ -48,13 +50,13 @@ class Figures:
     confusion: str | None = None
 
 
-def draw_figures(findings: Findings, pixels: Callable[[str], Array], report: Path) -> Figures:
+def draw_figures(findings: Findings, summary: Summary, pixels: Callable[[str], Array], report: Path) -> Figures:
     """`pixels` gives a picture by its reference."""
     studio = _Studio(findings, pixels)
     studio.thumbnails()
-    studio.pairs()
+    studio.pairs(summary)
     studio.explanations()
-    for folder in sorted({(report / name).parent for name in (*studio.jobs, "figures/charts")}):
+    for folder in {report / "figures", *((report / name).parent for name in studio.jobs)}:
         folder.mkdir(parents=True, exist_ok=True)
     each(
         lambda name: studio.jobs[name]().save(report / name, quality=88, subsampling=0),
@@ -97,7 +99,7 @@ class _Studio:
         for ref in dict.fromkeys(chain(*figures.samples.values(), (one.ref for one in figures.mistakes), outputs)):
             figures.thumbnails[ref] = self._later("figures/thumbnails/work", plates.thumbnail, ref)
 
-    def pairs(self) -> None:
+    def pairs(self, summary: Summary) -> None:
         findings, figures = self._findings, self.figures
 
         def plate(match: Match) -> tuple[Match, str]:
@@ -110,10 +112,10 @@ class _Studio:
             strongest = sorted((m for m in _best(audit.matches).values() if m.corresponds), key=_strongest_first)
             figures.audit_plates[audit.name] = [*map(plate, strongest[:MAX_OUTPUT_PLATES])]
         for_jury = [(match.original, match.accused) for match, _ in figures.plates if match.corresponds]
-        for pair in marked_pairs(findings)[:MAX_PLATES]:
+        for pair in summary.marked_pairs[:MAX_PLATES]:
             for_jury.append(refs := (pair.plaintiff[0].ref, pair.accused[0].ref))
             figures.marked.append((pair, self._later("figures/marked", partial(plates.marked_plate, pair), *refs)))
-        cite, foot = Summary(findings).cite, " · ".join(filter(None, ["Illustrative aid", findings.caption.legend]))
+        cite, foot = summary.cite, " · ".join(filter(None, ["Illustrative aid", findings.caption.legend]))
         for refs in dict.fromkeys(for_jury):
             self._later("figures/jury/pair", partial(plates.jury_plate, names=[*map(cite, refs)], foot=foot), *refs)
 

@@ -10,7 +10,7 @@ from fontTools.ttLib import TTFont
 
 from likeness import software
 from likeness.errors import LikenessWarning
-from likeness.findings import Findings
+from likeness.findings.record import Findings
 
 
 def font(name: str) -> Path:

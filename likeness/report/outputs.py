@@ -3,13 +3,14 @@
 from pathlib import Path
 
 from likeness.cache import Array
-from likeness.findings import Findings
+from likeness.findings.record import Findings
 from likeness.intake import layout
 from likeness.intake.case import Case
 from likeness.intake.decode import decode
 from likeness.report.figures import draw_figures
 from likeness.report.pdf import write_pdf
 from likeness.report.public import public_edition
+from likeness.report.summary import Summary
 from likeness.report.tables import write_tables
 
 
@@ -25,7 +26,8 @@ def write_outputs(findings: Findings, case: Case, report: Path, *, pdf: bool, au
         return work.pixels() if work else decode(layout.in_report(ref, audits or report).read_bytes()).pixels
 
     if pdf:
-        write_pdf(findings, draw_figures(findings, pixels, report), report, case.papers.templates)
+        summary = Summary(findings)
+        write_pdf(findings, summary, draw_figures(findings, summary, pixels, report), report, case.papers.templates)
 
 
 def write_public_edition(findings: Findings, case: Case, edition: Path, report: Path, *, pdf: bool) -> None:

@@ -10,7 +10,7 @@ import pikepdf
 
 from likeness import software
 from likeness.errors import IntakeError, SetupError
-from likeness.findings import Findings
+from likeness.findings.record import Findings
 from likeness.intake import layout
 from likeness.progress import stage
 from likeness.report.figures import Figures
@@ -29,14 +29,15 @@ def load_weasyprint() -> ModuleType:
     except OSError as error:
         raise SetupError(
             "The PDF needs the Pango library, which was not found. On Debian or Ubuntu run `apt-get install "
-            "libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0`; on macOS, `brew install pango`. Or use --no-pdf."
+            "libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0`; on macOS, `brew install pango`. "
+            "A case can also be built with --no-pdf."
         ) from error
     module: ModuleType = weasyprint
     return module
 
 
-def write_pdf(findings: Findings, figures: Figures, report: Path, overrides: dict[str, str]) -> None:
-    sandbox, summary = Sandbox(overrides), Summary(findings)
+def write_pdf(findings: Findings, summary: Summary, figures: Figures, report: Path, overrides: dict[str, str]) -> None:
+    sandbox = Sandbox(overrides)
     sandbox.filters["cite"] = summary.cite
     with stage("Laying out the PDF"):
         html = sandbox.render("report.html", findings=findings, figures=figures, summary=summary)

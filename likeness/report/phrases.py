@@ -5,7 +5,9 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from likeness.findings import Exhibit, Interval, Rate
+from likeness.findings.basis import Interval
+from likeness.findings.evidence import Exhibit
+from likeness.findings.method import Rate
 
 _MONTHS = "January February March April May June July August September October November December"
 
@@ -39,9 +41,9 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def listed(names: Iterable[str], last: str = "and") -> str:
+def listed(names: Iterable[str]) -> str:
     *others, final = [*names] or [""]
-    return f"{', '.join(others)} {last} {final}" if others else final
+    return f"{', '.join(others)} and {final}" if others else final
 
 
 def quoted(names: Sequence[str]) -> str:

@@ -8,10 +8,13 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from likeness.cache import Array
-from likeness.findings import Box, Explanation, Grid, Match, Point
+from likeness.findings.basis import Box, Grid, Point
+from likeness.findings.matches import Match
+from likeness.findings.resemblance import Explanation
 from likeness.report.annotated import MarkedPair
 from likeness.report.lettering import font, printable
 
+THUMBNAIL = 240
 PANEL = 480
 LARGE_PANEL = 720
 GAP = 24
@@ -62,10 +65,8 @@ def _fit(picture: Array, side: int) -> Image.Image:
     return Image.fromarray(picture).resize(size, Image.Resampling.LANCZOS).convert("RGB")
 
 
-def thumbnail(picture: Array, side: int = 240) -> Image.Image:
-    page, image = Image.new("RGB", (side, side), "white"), _fit(picture, side)
-    page.paste(image, ((side - image.width) // 2, (side - image.height) // 2))
-    return page
+def thumbnail(picture: Array) -> Image.Image:
+    return ImageOps.pad(_fit(picture, THUMBNAIL), (THUMBNAIL, THUMBNAIL), color="white")
 
 
 def match_plate(match: Match, plaintiff: Array, accused: Array) -> Image.Image:

@@ -7,7 +7,12 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from likeness.findings import Audit, Defendant, Findings, Input, Match, Part, reference
+from likeness.findings.audits import Audit
+from likeness.findings.basis import reference
+from likeness.findings.evidence import Input
+from likeness.findings.matches import Match
+from likeness.findings.record import Findings
+from likeness.findings.resemblance import Defendant, Part
 
 R = TypeVar("R", bound=BaseModel)
 
@@ -36,7 +41,7 @@ def public_edition(findings: Findings) -> Findings:
         ],
         defendants=[_defendant(defendant, unseen, set(aliases)) for defendant in findings.defendants],
         matches=[_match(match, unseen) for match in findings.matches],
-        marks=[mark for mark in findings.marks if mark.ref not in unseen],
+        marks=[_scrubbed(mark, scrub, "label") for mark in findings.marks if mark.ref not in unseen],
         audits=[_audit(audit, findings, hashes, scrub) for audit in findings.audits],
         withheld=sorted(
             {item.path for item in findings.inputs if item.path in aliases or unseen.intersection(item.refs)}
@@ -97,12 +102,19 @@ def _audit(audit: Audit, findings: Findings, hashes: set[str], scrub: Callable[[
         _changed(
             probe,
             name=scrub(probe.name),
+            standing=probe.standing and _scrubbed(probe.standing, scrub, "rival"),
             outputs=[_changed(o, sha256=WITHHELD, prompt=scrub(o.prompt)) for o in probe.outputs],
         )
         for probe in audit.probes
     ]
     matches = [*map(_without_geometry, audit.matches)]
-    return _changed(audit, model=model, probes=probes, matches=matches, concept=scrub(audit.concept), pictured=False)
+    texts = {name: [*map(scrub, getattr(audit, name))] for name in ("cautions", "compared_with")}
+    checks = [
+        _changed(_scrubbed(check, scrub, "sentence"), trials=[_scrubbed(t, scrub, "condition") for t in check.trials])
+        for check in audit.checks
+    ]
+    audit = _changed(audit, model=model, probes=probes, matches=matches, checks=checks, pictured=False, **texts)
+    return _scrubbed(audit, scrub, "concept", "reason")
 
 
 def _scrubber(secret: list[Input], others: list[Input]) -> Callable[[str], str]:

@@ -3,7 +3,7 @@
 from collections.abc import Sized
 from typing import Any
 
-from jinja2 import ChoiceLoader, DictLoader, FileSystemLoader, StrictUndefined, TemplateSyntaxError
+from jinja2 import ChoiceLoader, DictLoader, Environment, FileSystemLoader, StrictUndefined, TemplateSyntaxError
 from jinja2.exceptions import SecurityError
 from jinja2.runtime import Context, Macro
 from jinja2.sandbox import ImmutableSandboxedEnvironment
@@ -58,6 +58,8 @@ class Sandbox(ImmutableSandboxedEnvironment):
                 raise IntakeError(
                     f"{layout.TEMPLATES}/{name}, line {error.lineno}: {error.message}. Correct it."
                 ) from error
+            except RecursionError as error:
+                raise IntakeError(f"{layout.TEMPLATES}/{name} nests its tags too deep. Correct it.") from error
 
     def render(self, template: str, **values: object) -> str:
         pieces, length = [], 0
@@ -72,3 +74,9 @@ class Sandbox(ImmutableSandboxedEnvironment):
             names = ", ".join(f"{layout.TEMPLATES}/{name}" for name in self._overrides)
             raise IntakeError(f"The case's own templates failed: {error}. Correct or remove {names}.") from error
         return "".join(pieces)
+
+
+def render_page(name: str, **values: object) -> str:
+    """A page for a browser, whose fonts can show any character."""
+    environment = Environment(loader=FileSystemLoader(software.templates()), autoescape=True, undefined=StrictUndefined)
+    return environment.get_template(name).render(values)

@@ -5,7 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from likeness.findings import Check, Defendant, EvidenceSet, Exhibit, Finding, Findings, Match, Role
+from likeness.findings.basis import Finding, Role
+from likeness.findings.evidence import EvidenceSet, Exhibit
+from likeness.findings.matches import Match
+from likeness.findings.record import Findings
+from likeness.findings.resemblance import Check, Defendant
 from likeness.report.annotated import marked_pairs
 from likeness.report.audited import Audited, count_resembling
 

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from likeness.findings import Exhibit, FindingRates, Findings, MatchRates, Rate
+from likeness.findings.evidence import Exhibit
+from likeness.findings.method import FindingRates, MatchRates, Rate
+from likeness.findings.record import Findings
 from likeness.spreadsheet import Table, as_csv, columns_of
 
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from itertools import count
 from pathlib import Path
 
 from likeness.drafts import writing
@@ -22,7 +23,7 @@ def write_case(screening: Screening, screener: Screener, sets: Sets, name: str, 
     files = {f"plaintiff/{work.path.partition('/')[2]}": work.file for work in holder.works}
     files |= {f"context/{work.path}": work.file for other in sets.context_of(holder) for work in other.works}
     accused = [asset for asset in screening.assets if asset.status == SCREENED and asset.folder in folders]
-    names = {place: "assets" if place == "." else place.replace("/", " - ") for place in folders}
+    names = _set_names(sorted(folders))
     files |= {f"defendant/{names[a.folder]}/{a.path.rpartition('/')[2]}": screener.job.assets / a.path for a in accused}
     rule = json.dumps("Every screened asset in a folder in which the screening flagged something for this holder")
     with writing(folder) as draft:
@@ -35,3 +36,13 @@ def write_case(screening: Screening, screener: Screener, sets: Sets, name: str, 
         ]
         caption = f"[case]\nplaintiff = {json.dumps(name, ensure_ascii=False)}\n"
         (draft / layout.SETTINGS).write_text("\n".join(["format = 1\n", caption, *tables]), encoding="utf-8")
+
+
+def _set_names(folders: list[str]) -> dict[str, str]:
+    """A different one for each folder, even where letter case is ignored."""
+    names: dict[str, str] = {}
+    for folder in folders:
+        plain, taken = "assets" if folder == "." else folder.replace("/", " - "), {*map(str.casefold, names.values())}
+        candidates = (f"{plain} ({number})" if number > 1 else plain for number in count(1))
+        names[folder] = next(name for name in candidates if name.casefold() not in taken)
+    return names

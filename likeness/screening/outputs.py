@@ -1,21 +1,21 @@
 """Writes a screening's record, tables, gallery and PDF. An earlier screening that differs is kept."""
 
 import hashlib
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from PIL import Image
 
+from likeness.drafts import drafting
 from likeness.errors import IntakeError
-from likeness.findings import reference
+from likeness.findings.basis import reference
 from likeness.intake import layout
-from likeness.intake.works import Reader, Work, hash_file
+from likeness.intake.sums import hash_file
+from likeness.intake.works import Work
 from likeness.progress import each
-from likeness.report.marking import render_page
 from likeness.report.pdf import lay_out
-from likeness.report.sandbox import Sandbox
+from likeness.report.sandbox import Sandbox, render_page
 from likeness.screening.decisions import Decision
 from likeness.screening.record import SCREENED, Asset, Screening
 from likeness.screening.screener import Screener
@@ -26,6 +26,7 @@ MOST_PAIRS = 24
 _PICTURES = "gallery-pictures"
 _AUDITS = f"{layout.REPORT}/audits"
 _KEPT = (RECORD, "screening.csv", "screening.pdf", "holders.csv", "folders.csv", _AUDITS)
+OWN_FOLDERS = (_PICTURES, _AUDITS, layout.CACHE)
 _HEADINGS = [
     "asset",
     "sha256",
@@ -48,25 +49,16 @@ def publishing(out: Path) -> Iterator[Path]:
     present, marker = [name for name in names if (out / name).exists()], out / layout.CACHE / "publishing"
     if present and RECORD not in present and not marker.exists():
         raise IntakeError(f"{out / present[0]} is not from a screening, and would be replaced. Choose another --out.")
-    draft, spare = out / layout.CACHE / "draft", out / layout.CACHE / "spare"
-    for folder in (draft, spare):
-        shutil.rmtree(folder, ignore_errors=True)
-    draft.mkdir()
-    yield draft
-    marker.touch()
-    earlier = hash_file(out / RECORD) if RECORD in present else None
-    kept = out / "history" / earlier[:16] if earlier and earlier != hash_file(draft / RECORD) else spare
-    for name in present:
-        _move(out / name, (kept if name in _KEPT and not (kept / name).exists() else spare) / name)
-    for name in (name for name in names if (draft / name).exists()):
-        _move(draft / name, out / name)
-    marker.unlink()
-    shutil.rmtree(spare, ignore_errors=True)
-
-
-def _move(source: Path, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    source.rename(target)
+    with drafting(out / layout.CACHE) as draft:
+        yield draft.folder
+        marker.touch()
+        earlier = hash_file(out / RECORD) if RECORD in present else None
+        kept = out / "history" / earlier[:16] if earlier and earlier != hash_file(draft.folder / RECORD) else None
+        for name in present:
+            draft.retire(out / name, kept / name if kept and name in _KEPT else None)
+        for name in names:
+            draft.publish(out / name, name)
+        marker.unlink()
 
 
 def write(screening: Screening, screener: Screener, decisions: list[Decision], folder: Path) -> None:
@@ -84,9 +76,8 @@ def write(screening: Screening, screener: Screener, decisions: list[Decision], f
     saved = [decision.model_dump(mode="json") for decision in decisions]
     gallery = render_page("gallery.html", assets=rows, pictures=pictures, decisions=saved, date=str(screening.date))
     (folder / "gallery.html").write_text(gallery, encoding="utf-8")
-    flagged = [asset for asset in screening.assets if asset.flags]
-    pairs = [(asset, asset.flags[0], *_pair(asset, pictures)) for asset in flagged[:MOST_PAIRS]]
-    html = Sandbox({}).render("screening.html", screening=screening, flagged=flagged, pairs=pairs)
+    pairs = [(asset, asset.flags[0], *_pair(asset, pictures)) for asset in screening.flagged[:MOST_PAIRS]]
+    html = Sandbox({}).render("screening.html", screening=screening, pairs=pairs)
     shown = [folder / name for *_, first, second in pairs for name in (first, second)]
     (folder / "screening.pdf").write_bytes(lay_out(html, shown, folder))
 
@@ -109,7 +100,7 @@ def _pair(asset: Asset, pictures: dict[str, dict[str, str]]) -> tuple[str, str]:
 
 def _pictures(screening: Screening, screener: Screener, folder: Path) -> dict[str, dict[str, str]]:
     """A copy of both sides of every flag, by its reference."""
-    job, flagged = screener.job, [asset for asset in screening.assets if asset.flags]
+    flagged = screening.flagged
     (folder / _PICTURES).mkdir()
 
     def save(work: Work) -> tuple[str, str]:
@@ -118,10 +109,8 @@ def _pictures(screening: Screening, screener: Screener, folder: Path) -> dict[st
         return work.ref, name
 
     def of_asset(asset: Asset) -> list[tuple[str, str]]:
-        works = Reader(job.cache).read(asset.path, job.assets / asset.path)
-        if not isinstance(works, list) or works[0].sha256 != asset.sha256:
-            raise IntakeError(f"{asset.path} changed while it was screened. Screen it again.")
-        return [save(work) for work in works if work.locator in {flag.locator for flag in asset.flags}]
+        locators = {flag.locator for flag in asset.flags}
+        return [save(work) for work in screener.read_again(asset) if work.locator in locators]
 
     wanted = {reference(flag.work, flag.work_locator) for asset in flagged for flag in asset.flags}
     works = [work for holder in screener.holders for work in holder.works if work.ref in wanted]

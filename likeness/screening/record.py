@@ -3,7 +3,9 @@
 import datetime
 from typing import Literal
 
-from likeness.findings import Audit, Figure, Finding, Method, Record
+from likeness.findings.audits import Audit
+from likeness.findings.basis import Figure, Finding, Record
+from likeness.findings.method import Method
 from likeness.screening.decisions import Decision
 
 SCREENED = "screened"
@@ -106,6 +108,23 @@ class Screening(Record, frozen=True):
     @property
     def open_assets(self) -> list[Asset]:
         return [asset for asset in self.assets if asset.is_open]
+
+    @property
+    def flagged(self) -> list[Asset]:
+        return [asset for asset in self.assets if asset.flags]
+
+    @property
+    def still_open(self) -> list[Asset]:
+        """The flagged assets that are undecided or held."""
+        return [asset for asset in self.flagged if asset.is_open]
+
+    @property
+    def unscreened(self) -> list[Asset]:
+        return [asset for asset in self.assets if asset.unscreened]
+
+    @property
+    def ignored(self) -> list[Asset]:
+        return [asset for asset in self.assets if asset.status == IGNORED]
 
     @property
     def needs_attention(self) -> bool:

@@ -9,12 +9,17 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from likeness.analysis.parameters import describe_method
+from likeness.analysis.parameters import Parameters, describe_method
+from likeness.cache import Cache
+from likeness.defaults import DeviceName
+from likeness.drafts import claiming, require_new
 from likeness.errors import IntakeError
-from likeness.features import DeviceName
+from likeness.garbage import collecting_rarely
 from likeness.intake import layout
+from likeness.intake.settings import AuditTable, checked
+from likeness.networks import find_suspect
 from likeness.progress import track
-from likeness.report.destination import Destination
+from likeness.report.pdf import load_weasyprint
 from likeness.screening import decisions as deciding
 from likeness.screening import manner, outputs
 from likeness.screening.escalation import write_case
@@ -24,7 +29,7 @@ from likeness.screening.sets import Sets
 
 BATCH = 256
 CLUSTER_BATCH = 32
-_SETTINGS: dict[str, float | int | str] = {
+_SETTINGS: Parameters = {
     "Manner: most works of a holder": manner.MOST_WORKS,
     "Manner: rival holders": manner.RIVALS,
     "Manner: sharpness of the kernel": manner.SHARPNESS,
@@ -33,6 +38,7 @@ _SETTINGS: dict[str, float | int | str] = {
 }
 
 
+@collecting_rarely()
 def screen_assets(
     library: str | Path,
     assets: str | Path,
@@ -56,8 +62,13 @@ def screen_assets(
         raise IntakeError(f"{decisions} does not exist. Check the path, or leave --decisions off.")
     today = date or datetime.date.today()
     decided = deciding.Decisions(Path(decisions or out / deciding.FILE), today)
-    with Destination.claim(library, out, cache_dir) as destination, threadpool_limits(1, "blas"):
-        screener = Screener(Job(library, assets, false_alarms, destination.cache, device))
+    suspect = find_suspect(checked(AuditTable, **audit, name="holder", concept="holder"), Path()) if audit else None
+    if case_for is not None:
+        _check_holder(library, case_for)
+        require_new(out / "cases" / case_for)
+    load_weasyprint()
+    with claiming(out / layout.CACHE), threadpool_limits(1, "blas"):
+        screener = Screener(Job(library, assets, false_alarms, Cache(cache_dir), device))
         found = [_with_decisions(asset, decided) for asset in _screen(screener, ignore, scheduler)]
         sets, manners = Sets(screener), screener.manners
         with outputs.publishing(out) as draft:
@@ -70,7 +81,7 @@ def screen_assets(
                 and Calibration(
                     asked=false_alarms, strangers_flagged=manners.strangers_flagged, own_flagged=manners.own_flagged
                 ),
-                audits=sets.audits(dict(audit), draft / layout.REPORT) if audit else {},
+                audits=sets.audits(audit, suspect, draft / layout.REPORT) if audit and suspect else {},
                 library=screener.hashes,
                 not_used=screener.not_used,
                 method=describe_method(screener.embedder, 0, _SETTINGS, audits=bool(audit)),
@@ -89,10 +100,20 @@ def _check_call(library: Path, assets: Path, written: list[Path], false_alarms: 
         for folder in (library, assets)
         if place.is_relative_to(folder)
     ][:1]
+    problems += [
+        f"{folder} is inside {written[0]}, among the results. Choose another --out."
+        for folder in (library, assets)
+        if any(folder.is_relative_to(written[0] / name) for name in outputs.OWN_FOLDERS)
+    ]
     if not 0 < false_alarms <= 0.5:
         problems.append(f"The rate of false alarms cannot be {false_alarms}. Give a share, such as 0.01 for 1%.")
     if problems:
         raise IntakeError(*problems)
+
+
+def _check_holder(library: Path, name: str) -> None:
+    if name not in {folder.name for folder in library.iterdir() if folder.is_dir()}:
+        raise IntakeError(f"{library} has no holder named {name}. Give the name of one of its folders.")
 
 
 def _screen(screener: Screener, ignore: Sequence[str], scheduler: str | None) -> list[Asset]:

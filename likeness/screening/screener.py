@@ -13,13 +13,14 @@ from likeness import software
 from likeness.analysis.matching.retrieval import Picture
 from likeness.analysis.matching.search import Gallery
 from likeness.cache import Array, Cache, Entry
+from likeness.defaults import DeviceName
 from likeness.errors import IntakeError
-from likeness.features import DeviceName, views
+from likeness.features import views
 from likeness.features.embedder import Embedder
 from likeness.intake.artists import read_artists
 from likeness.intake.settings import AnalysisTable
 from likeness.intake.sums import format_sums
-from likeness.intake.works import Passed, Reader, Work, passed
+from likeness.intake.works import PassedOver, Reader, Work, passed, works_in
 from likeness.progress import each
 from likeness.screening import manner
 from likeness.screening.record import SCREENED, Asset, Flag
@@ -82,18 +83,24 @@ class Screener:
         """What is found of one asset owes nothing to the others."""
         reader = Reader(self.job.cache)
         results = each(lambda path: reader.read(path, self.job.assets / path), paths, "")
-        works = [work for result in results if isinstance(result, list) for work in result]
+        works = works_in(results)
         found = dict(zip(works, self._look_at(works), strict=True)) if works else {}
         return [
             _screened(result, found) if isinstance(result, list) else self._unscreened(path, result)
             for path, result in zip(paths, results, strict=True)
         ]
 
-    def _unscreened(self, path: str, result: Passed | str) -> Asset:
-        hashed = result if isinstance(result, Passed) else passed(path, self.job.assets / path, "")
-        why = result.reason if isinstance(result, Passed) else f"It{result.removeprefix(path)}."
+    def read_again(self, asset: Asset) -> list[Work]:
+        works = Reader(self.job.cache).read(asset.path, self.job.assets / asset.path)
+        if not isinstance(works, list) or works[0].sha256 != asset.sha256:
+            raise IntakeError(f"{asset.path} changed while it was screened. Screen it again.")
+        return works
+
+    def _unscreened(self, path: str, result: PassedOver | str) -> Asset:
+        hashed = result if isinstance(result, PassedOver) else passed(path, self.job.assets / path, "")
+        why = result.reason if isinstance(result, PassedOver) else f"It{result.removeprefix(path)}."
         return Asset(
-            path=path, sha256=hashed.sha256 if isinstance(hashed, Passed) else None, status=f"unreadable: {why}"
+            path=path, sha256=hashed.sha256 if isinstance(hashed, PassedOver) else None, status=f"unreadable: {why}"
         )
 
     def _look_at(self, works: list[Work]) -> list[tuple[list[Flag], float | None]]:

@@ -1,22 +1,27 @@
 """What is said of whole sets: each folder of assets, and a model's outputs. Near holders are the context."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from likeness import software
 from likeness.analysis import controls, rule
 from likeness.analysis.judgement import judge
 from likeness.analysis.samples import Embedded, Sample, embed_sets, stripper
 from likeness.analysis.stability import Bench
-from likeness.findings import Audit, Finding, Role
+from likeness.findings.audits import Audit
+from likeness.findings.basis import Finding, Role
 from likeness.intake.case import WorkSet
 from likeness.intake.settings import AuditTable, checked
-from likeness.intake.works import Reader
+from likeness.intake.works import works_in
 from likeness.progress import reporting_to, track
 from likeness.screening.record import SCREENED, Asset, FolderFinding
 from likeness.screening.screener import Screener
+
+if TYPE_CHECKING:
+    from likeness.plugins.checkpoint import Checkpoint
 
 HOLDERS_PER_FOLDER = 2
 CONTEXT_SETS = 5
@@ -40,20 +45,17 @@ class Sets:
         folders, manners = defaultdict(list), self._screener.manners
         for asset in sorted(assets, key=lambda asset: asset.sha256 or ""):
             if asset.status == SCREENED:
-                folders[asset.folder].append(asset.path)
-        large = {name: paths for name, paths in sorted(folders.items()) if manners and len(paths) >= rule.MIN_WORKS}
+                folders[asset.folder].append(asset)
+        large = {name: held for name, held in sorted(folders.items()) if manners and len(held) >= rule.MIN_WORKS}
         return [
             found for name in track(large, "Judging folders", len(large)) for found in self._judge(name, large[name])
         ]
 
-    def _judge(self, folder: str, paths: list[str]) -> list[FolderFinding]:
-        screener, job = self._screener, self._screener.job
+    def _judge(self, folder: str, assets: list[Asset]) -> list[FolderFinding]:
+        screener = self._screener
         assert screener.manners
-        results = (Reader(job.cache).read(path, job.assets / path) for path in paths[:MOST_WORKS])
-        works = [work for result in results if isinstance(result, list) for work in result]
-        sample = self._embedded(
-            WorkSet(folder, Role.DEFENDANT, works, [work.locator and work.path for work in works])
-        ).sample
+        works = works_in(map(screener.read_again, assets[:MOST_WORKS]))
+        sample = self._embedded(WorkSet.loose(folder, Role.DEFENDANT, works)).sample
         found = []
         for holder in (screener.judged[at] for at in screener.manners.ranked(sample.vectors)[:HOLDERS_PER_FOLDER]):
             bench = self._bench(holder)
@@ -82,16 +84,18 @@ class Sets:
         with reporting_to(None):
             return embed_sets([some], self._screener.embedder)[0]
 
-    def audits(self, options: dict[str, object], report: Path) -> dict[str, Audit]:
+    def audits(self, options: Mapping[str, object], suspect: "Checkpoint", report: Path) -> dict[str, Audit]:
         """Each holder is asked for by the name of its folder."""
-        with software.needing_extra("audit"):
-            from likeness.audit.run import run_audit
-        audits = {}
+        from likeness.audit.run import run_audit
+        from likeness.plugins.model import Model
+
+        audits, embedder = {}, self._screener.embedder
+        model = Model(suspect, embedder.device, embedder.cache)
         for number, holder in enumerate(self._screener.holders, start=1):
             concept = holder.name.replace("_", " ").replace("-", " ")
             table = checked(AuditTable, **options, name=f"holder-{number}", concept=concept)
             sets = [self._embedded(replace(holder, role=Role.PLAINTIFF)), *map(self._holder, self.context_of(holder))]
-            audits[holder.name] = run_audit(table, Path(), sets, self._screener.embedder, 0, report)
+            audits[holder.name] = run_audit(table, model, sets, embedder, 0, report)
         return audits
 
 

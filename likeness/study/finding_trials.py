@@ -10,7 +10,8 @@ from likeness.analysis import controls, rule
 from likeness.analysis.judgement import judge
 from likeness.analysis.samples import Sample, Stripper
 from likeness.analysis.stability import Bench
-from likeness.findings import Finding, FindingRates, Rate
+from likeness.findings.basis import Finding
+from likeness.findings.method import FindingRates, Rate
 from likeness.progress import each
 from likeness.study.rates import rate
 

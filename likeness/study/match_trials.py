@@ -10,7 +10,7 @@ from likeness.analysis.matching.search import find_matches, pictures_of
 from likeness.analysis.samples import Embedded
 from likeness.features import views
 from likeness.features.embedder import Embedder
-from likeness.findings import MatchRates
+from likeness.findings.method import MatchRates
 from likeness.progress import reporting_to, track
 from likeness.study import edits
 from likeness.study.rates import rate

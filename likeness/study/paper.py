@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from likeness.analysis import unrelated
-from likeness.analysis.classifier import INVERSE_PENALTY, labelled
+from likeness.analysis.classifier import INVERSE_PENALTY, labels_of
 from likeness.analysis.samples import Sample
 from likeness.analysis.validation import folds, out_of_fold
 from likeness.features.embedder import Embedder
-from likeness.findings import Figure, Record
+from likeness.findings.basis import Figure, Record
 from likeness.progress import reporting_to, track
 from likeness.study import recipe
 from likeness.study.finding_trials import distinct_works
@@ -61,9 +61,10 @@ def paper_studies(
 
 
 def _accuracy(artists: list[Sample], extra: list[Sample], penalty: float, seed: int) -> float:
-    vectors, labels = labelled([sample.vectors for sample in (*artists, *extra)])
+    sets = [sample.vectors for sample in (*artists, *extra)]
+    labels = labels_of(sets)
     with reporting_to(None):
-        probabilities = out_of_fold(vectors, labels, folds(labels, np.arange(len(labels)), seed), penalty)
+        probabilities = out_of_fold(sets, folds(labels, np.arange(len(labels)), seed), penalty)
     return float((probabilities.argmax(axis=1) == labels)[labels < len(artists)].mean())
 
 

@@ -8,10 +8,11 @@ from threadpoolctl import threadpool_limits
 
 from likeness.analysis.samples import Sample, Stripper, embed_sets, stripper
 from likeness.cache import Cache
+from likeness.defaults import DeviceName
 from likeness.errors import IntakeError
-from likeness.features import DeviceName
 from likeness.features.embedder import Embedder
-from likeness.findings import Study
+from likeness.findings.method import Study
+from likeness.garbage import collecting_rarely
 from likeness.intake.artists import read_artists
 from likeness.intake.settings import DEFAULT_BACKBONE, AnalysisTable
 from likeness.study.finding_trials import SIZES, finding_rates
@@ -25,6 +26,7 @@ class FullStudy(Study, frozen=True):
     """Each file or artist that took no part, with the reason."""
 
 
+@collecting_rarely()
 def study_artists(
     folder: str | Path,
     *,

@@ -1,6 +1,6 @@
 """A study's results as Markdown tables."""
 
-from likeness.findings import Rate
+from likeness.findings.method import Rate
 from likeness.markdown import table
 from likeness.study.run import FullStudy
 

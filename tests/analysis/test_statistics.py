@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from making import sample, style
 from sklearn.kernel_ridge import KernelRidge
 
-from likeness.analysis import controls, sources
-from likeness.analysis.classifier import Head, labelled
+from likeness.analysis import clusters, controls, sources
+from likeness.analysis.classifier import Head, labels_of
 from likeness.analysis.judgement import judge
 from likeness.analysis.rule import Reason
 from likeness.analysis.score import Scorer
@@ -55,7 +55,8 @@ def test_subfolders_are_sources_unless_there_are_too_few():
 
 def test_the_closed_form_equals_refitting_without_each_group():
     groups = np.arange(30) // 3
-    rows, labels = labelled([PLAINTIFF.vectors / 14, CONTEXT[0].vectors / 14])
+    sets = [PLAINTIFF.vectors / 14, CONTEXT[0].vectors / 14]
+    rows, labels = np.concatenate(sets), labels_of(sets)
     kernel, members, refitted = rows @ rows.T + 1, np.concatenate([groups, groups + 10]), np.zeros(60)
     for out in (members == group for group in range(20)):
         model = KernelRidge(RIDGE, kernel="precomputed").fit(kernel[~out][:, ~out], 0.5 - labels[~out])
@@ -178,3 +179,22 @@ def test_repeating_one_work_gives_it_no_more_say():
 def test_two_imitations_never_serve_as_each_others_control():
     imitations = [sample(name, OURS + 0.8 * style(7)) for name in ("milton", "foxy")]
     assert controls.independent_looking(PLAINTIFF, [*imitations, *CONTEXT[:2]], 0) == CONTEXT[:2]
+
+
+def test_a_set_larger_than_the_resamples_gets_the_same_agreement(monkeypatch):
+    accused = sample("accused", OURS + style(5), 60)
+    small_way = Yardstick(PLAINTIFF, CONTEXT).measure(accused, 0).standing.agreement
+    monkeypatch.setattr("likeness.analysis.yardstick.RESAMPLES", 20)
+    assert Yardstick(PLAINTIFF, CONTEXT).measure(accused, 0).standing.agreement == pytest.approx(small_way, abs=2e-4)
+
+
+def test_a_set_too_large_to_cluster_whole_is_split_all_the_same(monkeypatch):
+    monkeypatch.setattr(clusters, "MOST_CLUSTERED", 20)
+    vectors = np.concatenate([sample("a", 3 * style(1), 50).vectors, sample("b", 3 * style(2), 30).vectors])
+    halves = clusters.split(sample("both", OURS, 80), vectors)
+    assert [rows.tolist() for rows in halves] == [[*range(50)], [*range(50, 80)]]
+
+
+def test_a_head_in_the_space_of_its_rows_weighs_the_features_as_it_scores():
+    head, (a, b) = Head([PLAINTIFF.vectors, CONTEXT[0].vectors]), sample("accused", OURS, 2).vectors
+    assert head.plaintiff_weights @ (a - b) == pytest.approx(-np.diff(head.log_odds(np.stack([a, b])))[0], abs=1e-3)

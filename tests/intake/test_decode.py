@@ -1,3 +1,4 @@
+import io
 import struct
 import zlib
 
@@ -6,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from making import encoded, painting
-from PIL import Image, ImageCms, ImageOps
+from PIL import Image, ImageCms, ImageOps, TiffImagePlugin
 
 from likeness.intake.decode import WORKING_SIDE, NotAnImageError, UnreadableError, decode
 from likeness.intake.pictures import pictures_in
@@ -65,12 +66,24 @@ def test_cmyk(kind):
     assert error(encoded(PICTURE.convert("CMYK"), kind), PICTURE) < 6
 
 
+SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+EXCHANGED = Image.merge("RGB", PICTURE.split()[::-1])
+EXCHANGED.info["icc_profile"] = SRGB.replace(b"rXYZ", b"tXYZ").replace(b"bXYZ", b"rXYZ").replace(b"tXYZ", b"bXYZ")
+
+
 def test_the_colour_profile_is_applied():
-    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
-    red_and_blue_exchanged = srgb.replace(b"rXYZ", b"tXYZ").replace(b"bXYZ", b"rXYZ").replace(b"tXYZ", b"bXYZ")
-    stored = Image.merge("RGB", PICTURE.split()[::-1])
-    assert error(encoded(stored, icc_profile=red_and_blue_exchanged), PICTURE) < 1
-    assert error(encoded(GREY, icc_profile=srgb), GREY) == 0
+    assert error(encoded(EXCHANGED), PICTURE) < 1
+    assert error(encoded(GREY, icc_profile=SRGB), GREY) == 0
+
+
+def test_each_page_of_a_tiff_has_its_own_profile_and_orientation():
+    turned = PICTURE.transpose(Image.Transpose.ROTATE_90)
+    with TiffImagePlugin.AppendingTiffWriter(saved := io.BytesIO()) as document:
+        for page, tags in [(EXCHANGED, {}), (PICTURE, {}), (turned, {274: 6}), (EXCHANGED, {}), (PICTURE, {})]:
+            page.save(document, "TIFF", tiffinfo=tags)
+            document.newFrame()
+        found = dict(pictures_in(saved.getvalue()))
+    assert [np.abs(page.pixels - np.asarray(PICTURE, int)).mean() < 1 for page in found.values()] == [True] * 5
 
 
 def test_a_region_is_cut_from_the_upright_image():

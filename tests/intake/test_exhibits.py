@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from likeness.errors import IntakeError
-from likeness.findings import Exhibit
+from likeness.findings.evidence import Exhibit
 from likeness.intake.dates import is_before, parse_date
 from likeness.intake.designations import legend, parse_designation
 from likeness.intake.exhibits import parse_exhibits

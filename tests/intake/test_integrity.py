@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 from making import run, write
 
 import likeness
-from likeness.intake.sums import format_sums, parse_sums
-from likeness.intake.works import hash_file
+from likeness.intake.sums import format_sums, hash_file, parse_sums
 
 needs_sha256sum = pytest.mark.skipif(not shutil.which("sha256sum"), reason="no sha256sum")
 

@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import failing
 import numpy as np
 import pytest
 import torch
@@ -53,8 +54,10 @@ def test_a_folder_draws_what_plain_diffusers_draws(saved):
 def test_a_single_file_draws_what_its_folder_does(saved, tmp_path):
     layout, pipe, folder = saved
     save_single_file(pipe, layout, tmp_path / "one.safetensors")
-    single = likeness.open_model(tmp_path / "one.safetensors", config=folder, **PLAIN)
-    assert np.abs(drawn(single) - drawn(likeness.open_model(folder, **PLAIN))).max() <= 1
+    with failing.network() as attempts:
+        single = drawn(likeness.open_model(tmp_path / "one.safetensors", config=folder, **PLAIN))
+    assert attempts == []
+    assert np.abs(single - drawn(likeness.open_model(folder, **PLAIN))).max() <= 1
 
 
 def test_a_single_file_that_is_marked_v_prediction_is_not_run_as_epsilon(tmp_path):

@@ -16,7 +16,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from making import MINIATURE, invoke, run
 from PIL import Image
+from safetensors.torch import save_file
 from scipy import linalg
+from torchvision.models import alexnet
 from train_miniature import train
 
 import likeness
@@ -202,3 +204,16 @@ def test_fid_and_kid_follow_their_definitions():
     assert metrics.fid(a, b) == pytest.approx(textbook.real)
     assert metrics.kid(a, a) == pytest.approx(0, abs=1e-9)
     assert metrics.kid(a, b) > 20 * abs(metrics.kid(a, random.standard_normal((200, 6))))
+
+
+def test_lpips_is_given_pixels_from_minus_one_to_one(tmp_path):
+    """The first layer passes only what is below zero, and only its output is weighed."""
+    state = {f"net.slice.{name}": torch.zeros_like(value) for name, value in alexnet().features.state_dict().items()}
+    state["net.slice.0.weight"][0] = -1
+    state |= {"scaling_layer.shift": torch.zeros(1, 3, 1, 1), "scaling_layer.scale": torch.ones(1, 3, 1, 1)}
+    widths = enumerate((64, 192, 384, 256, 256))
+    state |= {f"lin{number}.model.1.weight": torch.ones(1, width, 1, 1) for number, width in widths}
+    save_file(state, tmp_path / "lpips.safetensors")
+    measure = metrics.by_lpips(tmp_path / "lpips.safetensors")
+    dark, light, white = ([np.full((64, 64, 3), level, np.uint8)] for level in (120, 135, 255))
+    assert (measure(dark, white), measure(light, white)) == ({"LPIPS": 1.0}, {"LPIPS": 0.0})

@@ -17,7 +17,7 @@ from playwright.sync_api import sync_playwright
 import likeness
 from likeness.analysis.matching import index
 from likeness.analysis.space import unit
-from likeness.report.marking import render_page
+from likeness.report.sandbox import render_page
 from likeness.screening import run as running
 from likeness.screening.manner import Manners
 
@@ -202,3 +202,19 @@ def test_the_large_index_finds_what_brute_force_does(monkeypatch):
     monkeypatch.setattr(index, "EXACT_UP_TO", 0)
     fast = index.Index(vectors.__getitem__, len(vectors))
     assert all(fast.nearest(query, 1) == exact.nearest(query, 1) for query in vectors[::100] + 0.02)
+
+
+def test_folders_whose_names_would_clash_stay_apart_in_a_case(tmp_path, cache):
+    copies = {
+        f"assets/{folder}x.png": painting(1, 300 + n) for n, folder in enumerate(["", "assets/", "a/b/", "a - b/"])
+    }
+    write(tmp_path, copies | {"library/doe/a.png": painting(1)})
+    likeness.screen_assets(tmp_path / "library", tmp_path / "assets", tmp_path / "out", case_for="doe", cache_dir=cache)
+    assert [len(works.works) for works in likeness.check_case(tmp_path / "out/cases/doe").sets] == [1] * 5
+
+
+@pytest.mark.parametrize("mistake", [{"case_for": "nobody"}, {"audit": {"model": "absent.safetensors"}}])
+def test_a_mistake_in_the_call_is_named_before_any_work(firm, tmp_path, mistake):
+    with pytest.raises(likeness.IntakeError, match=r"nobody|absent"):
+        likeness.screen_assets(firm / "library", firm / "assets", tmp_path / "out", **mistake)
+    assert not (tmp_path / "out").exists()

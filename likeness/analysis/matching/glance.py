@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from likeness.cache import Array
-from likeness.findings import Region
+from likeness.findings.basis import Region
 
 WORTH_A_LOOK = 0.3
 _SQUARES, _CELL = 8, 8

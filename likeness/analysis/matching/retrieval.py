@@ -12,7 +12,7 @@ from likeness.analysis.space import unit
 from likeness.cache import Array
 from likeness.features.embedder import Features
 from likeness.features.views import View, whole
-from likeness.findings import reference
+from likeness.findings.basis import reference
 from likeness.intake.works import Work
 
 BY_KEYPOINTS = 3

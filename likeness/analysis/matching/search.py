@@ -15,7 +15,8 @@ from likeness.analysis.matching.retrieval import MOST_KEYPOINTS, Picture, Shortl
 from likeness.analysis.matching.sketch import sketch_of
 from likeness.analysis.samples import Embedded
 from likeness.cache import Array, Cache
-from likeness.findings import Match, Point
+from likeness.findings.basis import Point
+from likeness.findings.matches import Match
 from likeness.progress import each
 
 EQUALLY_WELL = 0.9

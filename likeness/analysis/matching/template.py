@@ -5,7 +5,7 @@ import numpy as np
 
 from likeness.analysis.matching.sketch import resized
 from likeness.cache import Array
-from likeness.findings import Box
+from likeness.findings.basis import Box
 
 _SIDE = 160
 _SCALES = (0.5, 0.63, 0.8, 1.0, 1.25, 1.6, 2.0)

@@ -1,0 +1,57 @@
+"""The whole of `findings.json`."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import ValidationError
+
+from likeness.errors import IntakeError
+from likeness.findings.audits import Audit
+from likeness.findings.basis import Record
+from likeness.findings.evidence import Caption, Duplicates, EvidenceSet, Expert, Input, Mark
+from likeness.findings.matches import Match
+from likeness.findings.method import ErrorRates, Method
+from likeness.findings.resemblance import Defendant, MapPoint, Validation
+
+
+class Findings(Record, frozen=True):
+    format: Literal[1] = 1
+    caption: Caption
+    inputs: list[Input]
+    sets: list[EvidenceSet]
+    duplicates: list[Duplicates]
+    validation: Validation | None
+    validation_reason: str | None
+    defendants: list[Defendant]
+    matches: list[Match]
+    map: list[MapPoint]
+    error_rates: ErrorRates
+    method: Method
+    audits: list[Audit] = []
+    expert: Expert = Expert()
+    missing: list[str] = []
+    """The required parts that the report lacks. While there is any, it is a draft."""
+    marks: list[Mark] = []
+    overrides: list[str] = []
+    """The case's own templates, which replace the standard wording."""
+    withheld: list[str] | None = None
+    """In a public edition, each file that is not pictured."""
+
+    def matches_of(self, defendant: Defendant) -> list[Match]:
+        paths = {image.path for image in defendant.images}
+        return [match for match in self.matches if match.defendant in paths]
+
+
+def read_findings(file: str | Path) -> Findings:
+    """Open a `findings.json`."""
+    try:
+        return Findings.model_validate_json(Path(file).read_bytes())
+    except OSError as error:
+        raise IntakeError(f"{file} cannot be read ({error.strerror}). Build the case first.") from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"])) or "the file"
+        raise IntakeError(
+            f"{file} is not a record that this release can read ({where}: {first['msg']}). "
+            "Restore it from a copy, or upgrade likeness if a later release wrote it."
+        ) from error

@@ -1,0 +1,29 @@
+"""Holds the frames of films, which may be more than fits in memory."""
+
+import io
+import threading
+import weakref
+from collections.abc import Callable
+from functools import partial
+from tempfile import SpooledTemporaryFile
+
+IN_MEMORY = 512 * 1024**2
+
+
+class Shelf:
+    """Past `IN_MEMORY` bytes it moves to a temporary file that has no name, and that ends with the process."""
+
+    def __init__(self) -> None:
+        self._file, self._lock = SpooledTemporaryFile(IN_MEMORY), threading.Lock()  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+
+    def put(self, data: bytes) -> Callable[[], bytes]:
+        """Returns the way to get it back."""
+        with self._lock:
+            start = self._file.seek(0, io.SEEK_END)
+            return partial(self._get, start, self._file.write(data))
+
+    def _get(self, start: int, length: int) -> bytes:
+        with self._lock:
+            self._file.seek(start)
+            return self._file.read(length)
