@@ -1,6 +1,7 @@
 """The stages in order: features, matches, validation, findings, audits, and the record."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -27,7 +28,7 @@ def analyse(case: Case, networks: Networks, report: Path) -> Findings:
     """The images that an audit draws are written under `report`."""
     embedder, seed = networks.embedder, case.settings.analysis.seed
     # Work is spread over the cores by task. One thread for each product keeps its rounding the same on any core count.
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(1) as meanwhile:
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(1) as aside:
         sets = embed_sets(case.sets, embedder)
         samples = [works.sample for works in sets]
         plaintiff, accused, context = (pictures_of(of_role(sets, role)) for role in Role)
@@ -35,8 +36,9 @@ def analyse(case: Case, networks: Networks, report: Path) -> Findings:
         duplicates = find_duplicates(samples)
         copies = [group.paths for group in duplicates] + [[m.original, m.accused] for m in matches if m.corresponds]
         validator = Validator(copies, seed)
-        validated = validator(samples)
-        points = meanwhile.submit(draw_map, samples, seed)
+        validating = aside.submit(copy_context().run, validator, samples)
+        points = draw_map(samples, seed)  # It can use only one core.
+        validated = validating.result()
         defendants = Assessor(sets, validator, duplicates, embedder, seed).assess()
         audits, audit_settings = _audit(case, networks, sets, report) if case.has_audits else ([], {})
     records = [works.record for works in sets]
@@ -50,7 +52,7 @@ def analyse(case: Case, networks: Networks, report: Path) -> Findings:
         validation_reason=validated.reason,
         defendants=defendants,
         matches=_with_priority(matches, case),
-        map=points.result(),
+        map=points,
         error_rates=error_rates(records, defendants, embedder.weights.sha256, regions=regions),
         method=describe_method(embedder, seed, audit_settings, audits=case.has_audits),
         audits=audits,

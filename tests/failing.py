@@ -2,13 +2,17 @@
 
 import os
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+
+import pytest
+
+from likeness import IntakeError
 
 _listeners = []
 sys.addaudithook(lambda event, arguments: [listener(event, arguments) for listener in _listeners])
 
 
-class Killed(BaseException):
+class _Killed(BaseException):
     pass
 
 
@@ -37,22 +41,27 @@ def disk(fault=lambda number, event, path: None):
         yield changes
 
 
+@contextmanager
 def killed_at(moment):
     """Nothing reaches the disk from then on, not even from a `finally`, as after SIGKILL."""
 
     def fault(number, event, path):
-        if number >= moment:
-            raise Killed
+        if number >= moment:  # Whatever tidies up expects to be refused, at worst.
+            raise PermissionError if event in ("os.remove", "os.rmdir") else _Killed
 
-    return disk(fault)
+    with suppress(_Killed), disk(fault) as changes:
+        yield
+    assert len(changes) > moment
 
 
+@contextmanager
 def full_from(moment):
     def fault(number, event, path):
         if number >= moment and event == "open":
             raise OSError(28, "No space left on device", path)
 
-    return disk(fault)
+    with pytest.raises((OSError, IntakeError), match="No space left"), disk(fault):
+        yield
 
 
 def read_only(folder):

@@ -31,8 +31,8 @@ def outdated(tmp_path, cache):
     return case, contents(tmp_path / "undisturbed")
 
 
-@pytest.mark.parametrize(("fault", "error"), [(failing.killed_at, failing.Killed), (failing.full_from, OSError)])
-def test_a_build_that_is_stopped_anywhere_leaves_no_half_report_and_can_be_run_again(outdated, cache, fault, error):
+@pytest.mark.parametrize("fault", [failing.killed_at, failing.full_from])
+def test_a_build_that_is_stopped_anywhere_leaves_no_half_report_and_can_be_run_again(outdated, cache, fault):
     case, undisturbed = outdated
     whole = [contents(case / "report"), contents(case.with_name("undisturbed") / "report")]
     trial = shutil.copytree(case, case.with_name("counted"))
@@ -40,7 +40,7 @@ def test_a_build_that_is_stopped_anywhere_leaves_no_half_report_and_can_be_run_a
         likeness.build_case(trial, cache_dir=cache, pdf=False)
     for moment in failing.moments(changes):
         trial = shutil.copytree(case, case.with_name(f"stopped-{moment}"))
-        with pytest.raises((error, likeness.IntakeError)), fault(moment):
+        with fault(moment):
             likeness.build_case(trial, cache_dir=cache, pdf=False)
         kept = [contents(folder) for folder in trial.glob("report-history/*/")]
         assert contents(trial / "report") in whole or (not (trial / "report").exists() and kept == whole[:1])
@@ -71,9 +71,9 @@ def test_a_screening_that_is_killed_anywhere_can_be_run_again(tmp_path, cache):
         with failing.disk() as changes:
             screen(out)
     renames = [at for at, event in enumerate(changes) if event == "os.rename"]
-    for moment in [renames[0] - 3, *renames[1::3], renames[-1]]:
+    for moment in {renames[0] - 3, *renames[1::3], renames[-1]}:
         shutil.copytree(tmp_path / "earlier", tmp_path / str(moment))
-        with pytest.raises(failing.Killed), failing.killed_at(moment):
+        with failing.killed_at(moment):
             screen(str(moment))
         screen(str(moment))
         assert contents(tmp_path / str(moment)) == contents(tmp_path / "undisturbed")
@@ -91,7 +91,7 @@ def test_an_extraction_that_is_killed_anywhere_can_be_run_again(tmp_path):
         extract("counted")
     renames = [at for at, event in enumerate(changes) if event == "os.rename"]
     for moment in (renames[1], renames[-1]):
-        with pytest.raises(failing.Killed), failing.killed_at(moment):
+        with failing.killed_at(moment):
             extract(str(moment))
         assert extract(str(moment)) == undisturbed
 

@@ -120,7 +120,7 @@ def test_an_import_that_is_killed_leaves_nothing_among_the_evidence(tmp_path):
         likeness.import_production(tmp_path / "undisturbed", dat, dates="mdy")
     whole = contents(tmp_path / "undisturbed")
     for moment in failing.moments(changes):
-        with pytest.raises(failing.Killed), failing.killed_at(moment):
+        with failing.killed_at(moment):
             likeness.import_production(case := tmp_path / str(moment), dat, dates="mdy")
         assert not case.exists() or set(layout.list_files(case).files) <= set(whole)
         likeness.import_production(case, dat, dates="mdy")

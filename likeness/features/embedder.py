@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -77,9 +78,12 @@ class Embedder:
 
     def maps(self, view: View) -> list[Array]:
         """At each depth, the features of every square of the grid."""
-        entry = self.cache.fetch(
-            (self.key, view.key, "maps"), lambda: self._backbone.maps(self._backbone.fit_to_input(view.pixels()))
-        )
+
+        def compute() -> Entry:
+            with self._cores_apart() as pool:
+                return pool.submit(self._backbone.maps, self._backbone.fit_to_input(view.pixels())).result()
+
+        entry = self.cache.fetch((self.key, view.key, "maps"), compute)
         return [entry[name] for name in sorted(entry)]
 
     def _entries(self, views: list[View], stage: str) -> Iterator[tuple[View, Entry]]:
@@ -93,7 +97,6 @@ class Embedder:
             yield from track(self._computed(missing), stage, len(missing))
 
     def _computed(self, views: list[View]) -> Iterator[tuple[View, Entry]]:
-        """Each core decodes a batch and runs the network on it, which is a sixth faster than sharing out each layer."""
         backbone, size = self._backbone, self.device.batch_size
 
         def compute(batch: list[View]) -> Iterable[tuple[View, Entry]]:
@@ -103,9 +106,20 @@ class Embedder:
             return zip(batch, entries, strict=True)
 
         batches = [views[start : start + size] for start in range(0, len(views), size)]
-        pool = ThreadPoolExecutor(min(self._cores, _MOST_WORKERS), initializer=torch.set_num_threads, initargs=(1,))
-        try:
+        with self._cores_apart() as pool:
             yield from chain.from_iterable(pool.map(compute, batches))
+
+    @contextmanager
+    def _cores_apart(self) -> Iterator[ThreadPoolExecutor]:
+        """Each core runs the whole network on a batch of its own, which is faster than sharing out each layer."""
+        pool = ThreadPoolExecutor(min(self._cores, _MOST_WORKERS), initializer=_use_one_core)
+        try:
+            yield pool
         finally:
             pool.shutdown(cancel_futures=True)
             torch.set_num_threads(self._cores)
+
+
+def _use_one_core() -> None:
+    torch.get_num_threads()  # A thread's first question sets it to the process's number, which would undo this later.
+    torch.set_num_threads(1)

@@ -61,8 +61,9 @@ class _Item:
 
     @property
     def digest(self) -> str | None:
-        """The produced hash, unless the cell holds no figure, as with N/A."""
-        return self.document.hash.lower() if re.search(r"\d", self.document.hash) else None
+        """The produced hash, unless the cell holds none, as with N/A."""
+        found = re.search("[0-9a-f]{8,}", self.document.hash.lower())
+        return found[0] if found else None
 
 
 def import_production(

@@ -1,4 +1,4 @@
-"""Which holder's manner a single image has, if any, at a stated rate of false alarms. docs/firm.md explains it."""
+"""Which holder's manner a single image has, if any, at a stated rate of false alarms. docs/method.md explains it."""
 
 from collections import defaultdict
 from collections.abc import Sequence
