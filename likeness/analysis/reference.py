@@ -9,14 +9,16 @@ from likeness.analysis.unrelated import unrelated_controls
 from likeness.features.embedder import Embedder
 from likeness.findings.basis import Finding
 from likeness.findings.resemblance import Check, Landmark
+from likeness.progress import meanwhile
 
 
 class Reference:
     def __init__(self, plaintiff: Sample, context: list[Sample], embedder: Embedder, seed: int) -> None:
         self.context = context
         self.bench = Bench(plaintiff, context, stripper(embedder), seed)
-        self.scorer = Scorer([plaintiff, *context], seed)
-        self.cues = Cues(plaintiff, context, seed)
+        with meanwhile(lambda bench: bench.without_surface, [self.bench]):
+            self.scorer = Scorer([plaintiff, *context], seed)
+            self.cues = Cues(plaintiff, context, seed)
         yardstick, unrelated = self.bench.yardstick, unrelated_controls(embedder)
         measured = yardstick.measure(unrelated, seed)
         control = Landmark(

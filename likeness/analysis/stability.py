@@ -52,7 +52,7 @@ class Bench:
 
     def _surface_removed(self, sample: Sample, finding: Finding) -> Check:
         (bare,) = self._strip([sample.spread(STRIPPED_WORKS, self.seed)])
-        trial = _trial("surface removed", self._stripped, bare, self.seed)
+        trial = _trial("surface removed", self.without_surface, bare, self.seed)
         passed = rule.survives(trial) if finding == Finding.RESEMBLES else not rule.opposed(trial.finding, finding)
         outcome = "is not overturned" if passed else "is overturned"
         sentence = (
@@ -85,7 +85,7 @@ class Bench:
         return dict(zip(seeds, each(under, seeds, ""), strict=True))
 
     @cached_property
-    def _stripped(self) -> Yardstick:
+    def without_surface(self) -> Yardstick:
         plaintiff, *context = self._strip(
             [s.spread(STRIPPED_WORKS, self.seed) for s in (self._plaintiff, *self._context)]
         )

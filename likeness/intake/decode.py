@@ -73,11 +73,12 @@ def open_image(data: bytes) -> Image.Image:
     # Importing WeasyPrint sets this for the whole process, and a truncated exhibit would then decode as partly black.
     ImageFile.LOAD_TRUNCATED_IMAGES = False
     try:
-        Image.open(io.BytesIO(data), formats=FORMATS).verify()  # Checks PNG's checksums, which decoding passes over.
+        image = Image.open(io.BytesIO(data), formats=FORMATS)
     except UnidentifiedImageError as error:
         raise NotAnImageError from error
-    image = Image.open(io.BytesIO(data), formats=FORMATS)
     _require_few_pixels(image)
+    if image.format == "PNG":
+        Image.open(io.BytesIO(data)).verify()  # Its checksums, which decoding passes over.
     return image
 
 

@@ -23,6 +23,7 @@ from likeness.intake.sums import hash_file
 MAX_FILE_BYTES = 2 * 1024**3
 THUMBNAIL_SIDE = 64
 KEPT_BYTES = 512 * 1024**2
+_QUICKER_TO_DECODE = 64 * 1024
 _LARGE_FILE_BYTES = 256 * 1024**2
 
 PICTURE_SUFFIXES = {
@@ -168,7 +169,8 @@ class Reader:
                 still = decoded.pixels
         columns = map(np.array, zip(*rows, strict=True))
         survey |= dict(zip(("locators", "sizes", "steps", "thumbnails"), columns, strict=True))
-        self._cache.put(key, survey)
+        if still is None or len(data) > _QUICKER_TO_DECODE:
+            self._cache.put(key, survey)
         with self._lock:
             self._room -= 0 if still is None else still.nbytes
             return survey, still if self._room >= 0 else None
