@@ -1,9 +1,11 @@
 """Files and folders that are there whole or not at all, whenever the program is stopped."""
 
+import hashlib
+import os
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from shutil import rmtree
 
@@ -20,18 +22,17 @@ def writing(place: Path, *, scratch: Path | None = None, replace: bool = False) 
     """Gives a path in `scratch` or beside `place`, and renames what was written there."""
     if not replace:
         require_new(place)
-    with _emptied((scratch or place.parent) / f".{uuid.uuid4().hex}.part") as aside:
-        yield aside / place.name
-        if not replace:
-            require_new(place)
-        _move(aside / place.name, place)
-
-
-def write_once(place: Path, data: bytes) -> None:
-    """The same bytes may be there already, from a run that was stopped."""
-    if not (place.is_file() and place.read_bytes() == data):
-        with writing(place) as draft:
-            draft.write_bytes(data)
+    drafts = (scratch or place.parent) / f".{hashlib.sha256(os.fsencode(place.name)).hexdigest()[:16]}.part"
+    try:
+        with _emptied(drafts / uuid.uuid4().hex) as aside:
+            yield aside / place.name
+            if not replace:
+                require_new(place)
+            _move(aside / place.name, place)
+        rmtree(drafts, ignore_errors=True)  # With what any killed run left of the same file.
+    finally:
+        with suppress(OSError):
+            drafts.rmdir()
 
 
 @contextmanager
@@ -58,22 +59,37 @@ class Draft:
 
     folder: Path
     _spare: Path
+    _moves: list[tuple[Path, Path]] = field(default_factory=list)
 
     def retire(self, place: Path, kept: Path | None) -> None:
         """Moves what is at `place` to `kept`, unless that has it already. Nothing is deleted until the draft ends."""
         if place.exists():
-            _move(place, kept if kept and not kept.exists() else self._spare / place.name)
+            self._move(place, kept if kept and not kept.exists() else self._spare / place.name)
 
     def publish(self, place: Path, part: str = "") -> None:
         if (self.folder / part).exists():
-            _move(self.folder / part, place)
+            self._move(self.folder / part, place)
+
+    def undo(self) -> None:
+        for source, target in reversed(self._moves):
+            if target.exists():
+                target.replace(source)
+
+    def _move(self, source: Path, target: Path) -> None:
+        self._moves.append((source, target))
+        _move(source, target)
 
 
 @contextmanager
 def drafting(scratch: Path) -> Iterator[Draft]:
-    """For whoever is `claiming` it. What a killed run left is cleared first."""
+    """For whoever is `claiming` it. What a killed run left is cleared first, and an error puts everything back."""
     with _emptied(scratch / "draft") as folder, _emptied(scratch / "spare") as spare:
-        yield Draft(folder, spare)
+        draft = Draft(folder, spare)
+        try:
+            yield draft
+        except BaseException:
+            draft.undo()
+            raise
 
 
 @contextmanager

@@ -79,6 +79,20 @@ def test_a_screening_that_is_killed_anywhere_can_be_run_again(tmp_path, cache):
         assert contents(tmp_path / str(moment)) == contents(tmp_path / "undisturbed")
 
 
+def test_an_interrupt_while_a_screening_is_published_puts_the_last_one_back(tmp_path, cache):
+    folders = [write(tmp_path, {"library/doe/a.png": painting(1)}) / "library"] * 2
+
+    def interrupt(number, event, path):
+        if event == "os.rename" and path.endswith("draft/gallery.html"):
+            raise KeyboardInterrupt
+
+    likeness.screen_assets(*folders, tmp_path / "out", cache_dir=cache)
+    before = contents(tmp_path / "out")
+    with pytest.raises(KeyboardInterrupt), failing.disk(interrupt):
+        likeness.screen_assets(*folders, tmp_path / "out", cache_dir=cache)
+    assert contents(tmp_path / "out") == before
+
+
 def test_an_extraction_that_is_killed_anywhere_can_be_run_again(tmp_path):
     def extract(name):
         options = ("--steps", 1, "--training-steps", 2, "--method", "esd", "--content", "a star")

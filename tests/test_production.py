@@ -125,6 +125,7 @@ def test_an_import_that_is_killed_leaves_nothing_among_the_evidence(tmp_path):
         assert not case.exists() or set(layout.list_files(case).files) <= set(whole)
         likeness.import_production(case, dat, dates="mdy")
         assert contents(case) == whole
+        assert not [*case.rglob("*.part/*/*")]
 
 
 @pytest.mark.parametrize("path", ["..\\secret.jpg", "{}/secret.jpg", "NATIVES\\link.jpg", "NATIVES/../../secret.jpg"])
@@ -144,6 +145,19 @@ def test_a_link_cannot_lead_an_import_outside_the_case(tmp_path):
     with pytest.raises(likeness.IntakeError, match="leads out of the case"):
         likeness.import_production(tmp_path / "case", produce(tmp_path), dates="mdy")
     assert not [*(tmp_path / "outside").iterdir()]
+
+
+@pytest.mark.parametrize("written", [lambda digest: digest.hex(":"), lambda digest: f"MD5: {digest.hex(' ', 2)}"])
+def test_a_hash_is_checked_however_it_is_punctuated(tmp_path, written):
+    def right(rows):
+        rows[1][3] = written(bytes.fromhex(rows[1][3]))
+
+    def wrong(rows):
+        rows[1][3], rows[3][3] = written(bytes(range(16))), "1B2M2Y8AsgTpgAmY7PhCfg=="
+
+    assert likeness.import_production(tmp_path / "a", produce(tmp_path, tamper=right), dates="mdy").hashes_checked == 2
+    with pytest.raises(likeness.IntakeError, match=r"ACME001.*has changed.*\n.*ACME004.*not an MD5"):
+        likeness.import_production(tmp_path / "b", produce(tmp_path, tamper=wrong), dates="mdy")
 
 
 def test_a_cell_that_holds_no_hash_is_not_taken_for_tampering(tmp_path):

@@ -10,7 +10,7 @@ import typer
 import likeness
 from likeness.cli.console import Contents, DeviceOption, Guidance, Lora, Steps, progress_bars, say, show
 from likeness.defaults import GUIDANCE, STEPS
-from likeness.drafts import require_new, write_once
+from likeness.drafts import require_new, writing
 from likeness.markdown import table
 
 app = typer.Typer(
@@ -118,7 +118,8 @@ def extract(
             opened, _concept(context), method=method, rank=rank, steps=training_steps, seed=seed
         )
         pictured = likeness.picture_stages(opened, extracted, seed)
-    write_once(pictures, pictured.sheet)
+    with writing(pictures, replace=True) as draft:  # Any that is there is of a plug-in that is not.
+        draft.write_bytes(pictured.sheet)
     extracted.plugin.save(out)
     say(f"Mean pixel change: {pictured.target_change:.3f} for the concept, {pictured.other_change:.3f} for others.")
     say(f"Plug-in: {out}. Look at {pictures} to see whether the concept is gone.")
@@ -266,4 +267,5 @@ def evaluate(
     for reason in result.not_measured:
         say(f"Not measured: {reason}")
     if out:
-        write_once(out, json.dumps(asdict(result), indent=1).encode() + b"\n")
+        with writing(out) as draft:
+            draft.write_text(json.dumps(asdict(result), indent=1) + "\n", encoding="utf-8")

@@ -24,7 +24,9 @@ def bundle_case(folder: str | Path, out: str | Path, *, report: str | Path | Non
     require_new(out)
     layout.require_outside(out, case)
     if differences := verify_case(case, report=report).differences:
-        raise IntakeError(*(f"{found}. Build the case again before you bundle it." for found in differences))
+        raise IntakeError(
+            *(f"{str(found).rstrip('.')}. Build the case again before you bundle it." for found in differences)
+        )
     report = find_report(case, report)
     sums = (report / layout.SUMS).read_bytes()
     expected = parse_sums(sums) | {f"{layout.REPORT}/{layout.SUMS}": hashlib.sha256(sums).hexdigest()}

@@ -19,7 +19,7 @@ from likeness.intake.works import PICTURE_SUFFIXES, Reader
 from likeness.progress import each, track
 from likeness.spreadsheet import as_csv
 
-_ALGORITHMS = {32: "md5", 40: "sha1", 64: "sha256", 128: "sha512"}
+_ALGORITHMS = {32: "md5", 40: "sha1", 64: "sha256", 96: "sha384", 128: "sha512"}
 _HEADINGS = [
     "path",
     "bates",
@@ -61,9 +61,9 @@ class _Item:
 
     @property
     def digest(self) -> str | None:
-        """The produced hash, unless the cell holds none, as with N/A."""
-        found = re.search("[0-9a-f]{8,}", self.document.hash.lower())
-        return found[0] if found else None
+        """The produced hash without its separators, unless the cell holds only a word or two, such as N/A."""
+        given = re.sub(r"^(md5|sha-?\d+)\W|^0x|[\s:{}-]", "", self.document.hash.lower())
+        return None if re.fullmatch(r"\D{0,15}|0", given) else given
 
 
 def import_production(
@@ -178,19 +178,27 @@ def _check_hashes(items: list[_Item]) -> list[str]:
     """A hash is the native file's. With no native it cannot be checked, unless the hashes prove to be the pages'."""
 
     def check(item: _Item) -> None:
-        if (file := item.native or next(iter(item.pages), None)) and (given := item.digest):
-            with file.open("rb") as stream:  # One of no known length is damaged, and matches nothing.
-                found = hashlib.file_digest(stream, _ALGORITHMS.get(len(given), "sha256")).hexdigest()
-            item.matched = file if found == given else None
+        if (file := item.native or next(iter(item.pages), None)) and (algorithm := _algorithm(item.digest)):
+            with file.open("rb") as stream:
+                item.matched = file if hashlib.file_digest(stream, algorithm).hexdigest() == item.digest else None
+
+    def problem(item: _Item) -> str:
+        bates, given, file = item.document.bates, item.document.hash, item.native or next(iter(item.pages))
+        if _algorithm(item.digest):
+            return f"{bates}: {file} does not have the produced hash {given}. It has changed; ask for it again."
+        return f"{bates}: the produced hash {given} is not an MD5 or SHA hash in hexadecimal. Ask for one that is."
 
     each(check, items, "Checking the produced hashes")
     of_pages = any(item.matched and not item.native for item in items)
     return [
-        f"{item.document.bates}: {item.native or next(iter(item.pages))} does not have the produced hash "
-        f"{item.document.hash}. It has changed since it was hashed; ask for it again."
+        problem(item)
         for item in items
         if item.digest and not item.matched and (item.native or (of_pages and len(item.pages) == 1))
     ]
+
+
+def _algorithm(digest: str | None) -> str | None:
+    return _ALGORITHMS.get(len(digest)) if digest and re.fullmatch("[0-9a-f]+", digest) else None
 
 
 def _places(item: _Item, into: str, papers: str) -> list[tuple[str, Path, str]]:

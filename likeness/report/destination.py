@@ -14,7 +14,7 @@ from likeness.errors import IntakeError
 from likeness.findings.evidence import Input
 from likeness.findings.record import Findings, read_findings
 from likeness.intake import layout
-from likeness.intake.sums import format_sums, hash_files
+from likeness.intake.sums import UNREADABLE, format_sums, hash_files
 from likeness.progress import reporting_to
 
 _NAME_LENGTH = 16
@@ -114,7 +114,8 @@ def _keep_apart(case: Path, root: Path, cache: Path) -> None:
 
 def _hashes(report: Path) -> dict[str, str]:
     with reporting_to(None):
-        return hash_files(layout.list_files(report, ignored=set()).files)
+        listing = layout.list_files(report, ignored=set())
+        return hash_files(listing.files) | dict.fromkeys(listing.problems, UNREADABLE)  # A link is a difference too.
 
 
 def _digest(report: Path) -> str:

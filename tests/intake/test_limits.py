@@ -158,10 +158,12 @@ def test_a_link_to_itself_is_named(tmp_path):
         likeness.check_case(tmp_path)
 
 
-def test_a_link_that_is_added_to_a_report_fails_it(copy_of_built, tmp_path):
+def test_a_link_that_is_added_to_a_report_fails_it_until_it_is_rebuilt(copy_of_built, tmp_path, cache):
     (copy_of_built / "report" / "more.pdf").symlink_to(write(tmp_path, {"other.pdf": "x"}) / "other.pdf")
     (difference,) = likeness.verify_case(copy_of_built).differences
     assert "report/more.pdf is a link" in str(difference)
+    likeness.build_case(copy_of_built, cache_dir=cache)
+    assert likeness.verify_case(copy_of_built).ok
 
 
 def test_a_bundle_holds_no_name_that_unpacks_outside_it(tmp_path, cache):
