@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy.special import logsumexp
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from likeness.analysis.space import RowSpace, Scale
@@ -13,9 +12,12 @@ from likeness.cache import Array
 
 INVERSE_PENALTY = 300.0
 _MEMORY_FOR_HEADS = 2**30
+_TOLERANCE = 0.01
+"""On the summed gradient. scikit-learn's is on the mean, where its default stops so far short on a large case that an
+image's score would depend on the last bits of the features."""
 
-# The iteration limit is far above what the tolerance needs, and a head that reaches it is still a fair one.
-warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn.linear_model._logistic")
+# The solver warns when float32 can find no better step, which is when it has arrived.
+warnings.filterwarnings("ignore", "(?i).*line search", module=r"sklearn\.utils\.optimize|scipy\.optimize")
 
 
 def fit(
@@ -25,7 +27,8 @@ def fit(
     weights = np.ones(len(labels)) if weights is None else weights
     totals = np.bincount(labels, weights)
     balanced = weights * weights.sum() / (len(totals) * totals[labels])
-    return LogisticRegression(C=penalty, max_iter=500, tol=1e-4).fit(rows, labels, sample_weight=balanced)
+    model = LogisticRegression(C=penalty, solver="newton-cg", tol=_TOLERANCE / len(labels))
+    return model.fit(rows, labels, sample_weight=balanced)
 
 
 def labels_of(sets: Sequence[Array]) -> Array:

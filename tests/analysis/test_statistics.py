@@ -8,12 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from making import sample, style
 from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import LogisticRegression
 
 from likeness.analysis import clusters, controls, sources
-from likeness.analysis.classifier import Head, labels_of
+from likeness.analysis.classifier import INVERSE_PENALTY, Head, labels_of
 from likeness.analysis.judgement import judge
 from likeness.analysis.rule import Reason
 from likeness.analysis.score import Scorer
+from likeness.analysis.space import Scale
 from likeness.analysis.stability import Bench
 from likeness.analysis.validation import FOLD_COUNT, folds
 from likeness.analysis.yardstick import RIDGE, Axis, Yardstick
@@ -198,3 +200,18 @@ def test_a_set_too_large_to_cluster_whole_is_split_all_the_same(monkeypatch):
 def test_a_head_in_the_space_of_its_rows_weighs_the_features_as_it_scores():
     head, (a, b) = Head([PLAINTIFF.vectors, CONTEXT[0].vectors]), sample("accused", OURS, 2).vectors
     assert head.plaintiff_weights @ (a - b) == pytest.approx(-np.diff(head.log_odds(np.stack([a, b])))[0], abs=1e-3)
+
+
+def test_the_last_bits_of_the_features_do_not_move_an_images_score():
+    random = np.random.RandomState(0)
+    mixing = random.standard_normal((600, 600)) / np.arange(1, 601)[:, None]  # A few directions dominate, as in art.
+    *sets, accused = ((random.standard_normal((400, 600)) + 0.15 * style(n).repeat(3)) @ mixing for n in range(5))
+    scores = [
+        Head(
+            [(rows * (1 + 1e-4 * random.standard_normal(rows.shape))).astype(np.float32) for rows in sets]
+        ).probabilities(accused)[:, 0]
+        for _ in range(2)
+    ]
+    exact = LogisticRegression(C=INVERSE_PENALTY, solver="newton-cg", tol=1e-10)
+    exact.fit((scale := Scale(sets))(np.concatenate(sets)), labels_of(sets))
+    assert np.abs(scores - exact.predict_proba(scale(accused))[:, 0]).max() < 0.01
