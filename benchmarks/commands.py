@@ -2,7 +2,7 @@
 
 python benchmarks/commands.py WORK [--sizes small usual large] [--groups case screen study plugin]
 
-The inputs are drawn into the folder WORK, and are kept there for the next run. All of it takes about an hour.
+The inputs are drawn into the folder WORK, and are kept there for the next run. All of it takes over an hour.
 """
 
 import argparse
