@@ -6,10 +6,12 @@ looks like every other output, and unlike any real work. Nothing is trained: the
 
 import hashlib
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
 
+from likeness import software
 from likeness.analysis import rule
 from likeness.analysis.samples import Sample
 from likeness.cache import Array, Entry
@@ -48,7 +50,8 @@ def _round_trip(work: Work, model: Model) -> Work:
         fitted = cv2.resize(work.pixels(), model.size[::-1], interpolation=cv2.INTER_AREA)
         return {"pixels": model.decode(model.encode([fitted]))[0]}
 
-    pixels = model.cache.fetch((model.key, work.key, "round trip"), compute)["pixels"]
+    key = (model.key, work.key, "round trip", software.digest(Path(__file__)))
+    pixels = model.cache.fetch(key, compute)["pixels"]
     return replace(work, sha256=hashlib.sha256(pixels.tobytes()).hexdigest(), region=None, kept=pixels)
 
 
