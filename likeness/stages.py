@@ -4,9 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
-
 from likeness import software
+from likeness.analysis.classifier import fitting
 from likeness.analysis.defendants import Assessor
 from likeness.analysis.error_rates import error_rates
 from likeness.analysis.matching.search import find_matches, pictures_of
@@ -16,30 +15,27 @@ from likeness.analysis.samples import Embedded, embed_sets, of_role
 from likeness.analysis.validation import Validator
 from likeness.findings.audits import Audit
 from likeness.findings.basis import Role
-from likeness.findings.matches import Match
 from likeness.findings.record import Findings
 from likeness.intake import marks
 from likeness.intake.case import Case
-from likeness.intake.dates import is_before
 from likeness.networks import Networks
 
 
 def analyse(case: Case, networks: Networks, report: Path) -> Findings:
     """The images that an audit draws are written under `report`."""
     embedder, seed = networks.embedder, case.settings.analysis.seed
-    # Work is spread over the cores by task. One thread for each product keeps its rounding the same on any core count.
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(1) as aside:
+    with fitting(), ThreadPoolExecutor(1) as aside:
         sets = embed_sets(case.sets, embedder)
         samples = [works.sample for works in sets]
         plaintiff, accused, context = (pictures_of(of_role(sets, role)) for role in Role)
-        matches = find_matches(plaintiff, accused, context, embedder.cache)
+        matches = find_matches(plaintiff, accused, context, embedder.cache, case_dates(case))
         duplicates = find_duplicates(samples)
         copies = [group.paths for group in duplicates] + [[m.original, m.accused] for m in matches if m.corresponds]
         validator = Validator(copies, seed)
         validating = aside.submit(copy_context().run, validator, samples)
         points = draw_map(samples, seed)  # It can use only one core.
         validated = validating.result()
-        defendants = Assessor(sets, validator, duplicates, embedder, seed).assess()
+        defendants = Assessor(sets, validator, duplicates, embedder).assess()
         audits, audit_settings = _audit(case, networks, sets, report) if case.has_audits else ([], {})
     records = [works.record for works in sets]
     regions = any(item.region for item in case.inputs)
@@ -51,7 +47,7 @@ def analyse(case: Case, networks: Networks, report: Path) -> Findings:
         validation=validated.record,
         validation_reason=validated.reason,
         defendants=defendants,
-        matches=_with_priority(matches, case),
+        matches=matches,
         map=points,
         error_rates=error_rates(records, defendants, embedder.weights.sha256, regions=regions),
         method=describe_method(embedder, seed, audit_settings, audits=case.has_audits),
@@ -71,10 +67,10 @@ def _audit(case: Case, networks: Networks, sets: list[Embedded], report: Path) -
     embedder, seed = networks.embedder, case.settings.analysis.seed
     models = (Model(suspect, embedder.device, embedder.cache) for suspect in networks.suspects)
     pairs = zip(case.settings.audit, models, strict=True)
-    return [run_audit(table, model, sets, embedder, seed, report) for table, model in pairs], PARAMETERS
+    return [
+        run_audit(table, model, sets, embedder, seed, report, case_dates(case)) for table, model in pairs
+    ], PARAMETERS
 
 
-def _with_priority(matches: list[Match], case: Case) -> list[Match]:
-    """A work cannot copy a later one."""
-    dates = {item.path: item.date for item in case.inputs}
-    return [m.model_copy(update={"predates": is_before(dates[m.defendant], dates[m.plaintiff])}) for m in matches]
+def case_dates(case: Case) -> dict[str, str | None]:
+    return {item.path: item.date for item in case.inputs}

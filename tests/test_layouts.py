@@ -47,16 +47,27 @@ def test_with_context_one_accused_set_never_affects_another(tmp_path, build, fin
     assert named(build())["thistle"] == named(findings)["thistle"]
 
 
-def test_without_context_lookalikes_are_not_controls_and_nobody_is_acquitted(tmp_path, build):
+def test_without_context_accused_sets_are_not_each_others_controls(tmp_path, build):
     borrow(tmp_path, PLAINTIFF | {f"defendant/{name}": f"context/{name}" for name in ("bear", "owl", "rabbit")})
     borrow(tmp_path, {"defendant/thistle": "defendant/thistle"})
-    write(tmp_path, {f"defendant/foxy/{n}.png": p for n, p in enumerate(drawing.draw_set(drawing.THISTLE, "foxy", 15))})
-    found = named(build(pdf=True))
-    assert {name for name in found if found[name].finding == "resembles"} == {"thistle", "foxy"}
-    assert found["foxy"].compared_with == ["bear", "owl", "rabbit"]
-    assert found["owl"].compared_with == ["bear", "rabbit"]
-    assert found["owl"].finding == "inconclusive"
-    assert "served as the comparison" in pages(tmp_path)[0]
+    assert {(d.finding, d.reason_code, d.score) for d in build().defendants} == {
+        ("inconclusive", "no_comparison", None)
+    }
+
+
+def test_the_seed_moves_nothing_that_a_finding_rests_on(tmp_path, build, findings):
+    borrow(tmp_path, PLAINTIFF | CONTEXT | {"defendant/thistle": "defendant/thistle"})
+    write(tmp_path, {"case.toml": "[analysis]\nseed = 7"})
+    by_folds = {"trained_in_score": True, "images": {"__all__": {"trained_in_score"}}}
+    first, second = (named(one)["thistle"].model_dump(exclude=by_folds) for one in (findings, build()))
+    assert first == second
+
+
+def test_a_context_work_dated_after_the_plaintiffs_is_not_prior_art(tmp_path, build):
+    write(tmp_path, {"plaintiff/a.png": painting(1), "context/c.png": painting(1, 240), "defendant/b.png": painting(1)})
+    for year, prior_art in ((1990, "context/c.png"), (2000, "context/c.png"), (2010, None)):
+        write(tmp_path, {"exhibits.csv": f"file,date\na.png,2000-06-01\nc.png,{year}"})
+        assert [match.prior_art for match in build().matches] == [prior_art]
 
 
 def test_two_sets_give_validation_but_no_held_out_score(tmp_path, build):
@@ -173,6 +184,8 @@ def test_a_redrawing_gets_the_weaker_grade_and_does_not_correspond(tmp_path, bui
     redrawn = [match for match in build(pdf=True).matches if match.grade == "possible_redrawing"]
     assert len(redrawn) >= 2
     assert all(not match.corresponds and match.defendant[-6:] == match.plaintiff[-6:] for match in redrawn)
+    assert not any(match.links for match in redrawn)
+    assert "Detail Layout Grade" in " ".join(pages(tmp_path))
 
 
 def test_every_work_in_a_collage_is_found(tmp_path, build):

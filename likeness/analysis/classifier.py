@@ -1,11 +1,13 @@
 """CSD-basic's head: a multinomial logistic regression on the frozen features."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 from scipy.special import logsumexp
 from sklearn.linear_model import LogisticRegression
+from threadpoolctl import threadpool_limits
 
 from likeness.analysis.space import RowSpace, Scale
 from likeness.cache import Array
@@ -16,17 +18,23 @@ _TOLERANCE = 0.01
 """On the summed gradient. scikit-learn's is on the mean, where its default stops so far short on a large case that an
 image's score would depend on the last bits of the features."""
 
-# The solver warns when float32 can find no better step, which is when it has arrived.
-warnings.filterwarnings("ignore", "(?i).*line search", module=r"sklearn\.utils\.optimize|scipy\.optimize")
+
+@contextmanager
+def fitting() -> Iterator[None]:
+    """Entered once around a whole analysis, since neither setting is safe to change from several threads.
+
+    Work is spread over the cores by task, and one BLAS thread for each keeps the rounding the same on any number of
+    cores. The solver warns when float32 can find no better step, which is when it has converged.
+    """
+    with threadpool_limits(1, "blas"), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "(?i).*line search", module=r"sklearn\.utils\.optimize|scipy\.optimize")
+        yield
 
 
-def fit(
-    rows: Array, labels: Array, weights: Array | None = None, penalty: float = INVERSE_PENALTY
-) -> LogisticRegression:
+def fit(rows: Array, labels: Array, penalty: float = INVERSE_PENALTY) -> LogisticRegression:
     """Each set weighs the same, so that no score reflects how many images a party chose to supply."""
-    weights = np.ones(len(labels)) if weights is None else weights
-    totals = np.bincount(labels, weights)
-    balanced = weights * weights.sum() / (len(totals) * totals[labels])
+    totals = np.bincount(labels)
+    balanced = len(labels) / (len(totals) * totals[labels])
     model = LogisticRegression(C=penalty, solver="newton-cg", tol=_TOLERANCE / len(labels))
     return model.fit(rows, labels, sample_weight=balanced)
 

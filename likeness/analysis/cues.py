@@ -59,18 +59,18 @@ CUES: dict[str, Callable[[Work], Array]] = {
 
 
 class Cues:
-    def __init__(self, plaintiff: Sample, context: Sequence[Sample], seed: int) -> None:
-        samples = [sample.spread(_WORKS, seed) for sample in (plaintiff, *context)]
+    def __init__(self, plaintiff: Sample, context: Sequence[Sample]) -> None:
+        samples = [sample.spread(_WORKS) for sample in (plaintiff, *context)]
         groups = [sample.groups for sample in samples]
         sets = labels_of(groups)
         is_plaintiff = sets == 0
-        fold_of = folds(sets, np.concatenate(groups) + sets * _WORKS, seed)
+        fold_of = folds(sets, np.concatenate(groups) + sets * _WORKS, 0)
         self._models: dict[str, tuple[list[ExtraTreesClassifier], float]] = {}
         for name, cue in CUES.items():
             rows = np.stack([cue(work) for sample in samples for work in sample.works])
             models, predicted = [], np.zeros(len(rows), bool)
             for half in (fold_of % 2 == 0, fold_of % 2 == 1):
-                model = ExtraTreesClassifier(_TREES, class_weight="balanced", random_state=seed)
+                model = ExtraTreesClassifier(_TREES, class_weight="balanced", random_state=0)
                 models.append(model.fit(rows[~half], is_plaintiff[~half]))
                 predicted[half] = model.predict(rows[half])
             self._models[name] = models, balanced_accuracy_score(is_plaintiff, predicted)

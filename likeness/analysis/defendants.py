@@ -1,18 +1,17 @@
 """Puts together everything that the record says about each accused set."""
 
 from dataclasses import dataclass
-from functools import cache
 from statistics import fmean
 
 import numpy as np
 
-from likeness.analysis import controls, rule, saliency
+from likeness.analysis import rule, saliency
 from likeness.analysis.classifier import Head
 from likeness.analysis.cues import cue_check
 from likeness.analysis.judgement import indication, judge, source_rows
 from likeness.analysis.reference import Reference
 from likeness.analysis.rule import Reason
-from likeness.analysis.samples import Embedded, Sample, of_role
+from likeness.analysis.samples import Embedded, Sample, of_role, usable
 from likeness.analysis.score import Scores
 from likeness.analysis.sources import MIN_SOURCES
 from likeness.analysis.validation import Validator
@@ -33,27 +32,23 @@ class Assessor:
     validator: Validator
     duplicates: list[Duplicates]
     embedder: Embedder
-    seed: int
 
     def __post_init__(self) -> None:
         self._plaintiff = self.sets[0].sample
         self._accused = of_role(self.sets, Role.DEFENDANT)
-        self._context = controls.usable([works.sample for works in of_role(self.sets, Role.CONTEXT)])
+        self._context = usable([works.sample for works in of_role(self.sets, Role.CONTEXT)])
 
     def assess(self) -> list[Defendant]:
-        if not controls.usable([self._plaintiff]):
+        if not usable([self._plaintiff]):
             return [self._unmeasured(works, Reason.TOO_FEW_PLAINTIFF) for works in self._accused]
-        accused = [works.sample for works in self._accused]
-        choices = controls.comparison_sets(self._plaintiff, self._context, accused, self.seed)
-        reference = cache(lambda others: Reference(self._plaintiff, list(others), self.embedder, self.seed))
-        plans = dict(zip(self._accused, choices, strict=True))
-        scores = {works: reference(others).scorer.score(works.sample) for works, others in plans.items() if others}
+        if not self._context or not self._accused:
+            return [self._unmeasured(works, Reason.NO_COMPARISON) for works in self._accused]
+        reference = Reference(self._plaintiff, self._context, self.embedder)
+        scores = {works: reference.scorer.score(works.sample) for works in self._accused}
         illustrated = sorted(scores, key=lambda works: -scores[works].mean)[:ILLUSTRATED_SETS]
         return [
-            self._measured(works, reference(others), scores[works], illustrated=works in illustrated)
-            if others
-            else self._unmeasured(works, Reason.NO_COMPARISON)
-            for works, others in track(plans.items(), "Reaching findings", len(plans))
+            self._measured(works, reference, scores[works], illustrated=works in illustrated)
+            for works in track(self._accused, "Reaching findings", len(self._accused))
         ]
 
     def _unmeasured(self, works: Embedded, reason: Reason) -> Defendant:
@@ -85,7 +80,7 @@ class Assessor:
     def _measured(self, works: Embedded, reference: Reference, scores: Scores, *, illustrated: bool) -> Defendant:
         sample, sources = works.sample, source_rows(works.evidence.sources)
         cues, fault = reference.cues.of(sample), rule.unfit(reference.bench.yardstick)
-        judgement = judge(sample, reference.bench, list(sources.values()), has_context=bool(self._context))
+        judgement = judge(sample, reference.bench, list(sources.values()))
         resembles = judgement.provisional.finding == Finding.RESEMBLES
         explanations = self._explain(sample, scores.images, reference.scorer.head) if illustrated or resembles else []
         judgement = judgement.with_checks(
@@ -101,7 +96,7 @@ class Assessor:
                 name=name,
                 paths=[sample.works[row].ref for row in rows],
                 score=scores.images[rows].mean(),
-                margin=reference.bench.yardstick.measure(sample.part(rows), self.seed).standing.margin,
+                margin=reference.bench.yardstick.measure(sample.part(rows)).standing.margin,
                 resembling=sum(one_by_one[row] for row in rows) if one_by_one else None,
                 indication=indication(sample.part(rows), reference.bench),
             )
@@ -143,7 +138,7 @@ class Assessor:
 
         def explain(row: int) -> Explanation:
             work, pooled = sample.works[row], sample.pooled[row]
-            return saliency.explain(work, pooled, head, self._plaintiff, self.embedder, self.seed)
+            return saliency.explain(work, pooled, head, self._plaintiff, self.embedder)
 
         return each(explain, [*dict.fromkeys([order[0], order[len(order) // 2]])], "")
 

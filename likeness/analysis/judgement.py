@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from likeness.analysis import clusters, controls, rule
+from likeness.analysis import clusters, rule
 from likeness.analysis.rule import Reason
 from likeness.analysis.samples import Sample
 from likeness.analysis.stability import Bench
@@ -36,22 +36,24 @@ class Judgement:
         return replace(self, checks=[*self.checks, *checks])
 
 
-def judge(sample: Sample, bench: Bench, sources: Sequence[Array] = (), *, has_context: bool = True) -> Judgement:
+def judge(sample: Sample, bench: Bench, sources: Sequence[Array] = ()) -> Judgement:
     """`sources` gives the rows of each of the set's named sources."""
     yardstick = bench.yardstick
-    measurement = yardstick.measure(sample, bench.seed)
+    measurement = yardstick.measure(sample)
     ruled = rule.decide(sample, measurement.standing, yardstick)
-    reason = ruled if has_context else controls.without_context(ruled, measurement.standing, yardstick)
     halves = clusters.split(sample, yardstick.scale(sample.vectors))
     parts = [indication(sample.part(rows), bench) for rows in (*halves, *sources)]
-    checks = [*bench.checks(sample, ruled.finding), _parts_check(ruled.finding, parts, split=bool(halves))]
-    return Judgement(reason, measurement, halves, checks)
+    checks = [
+        *bench.checks(sample, ruled.finding, measurement.reference_variance),
+        _parts_check(ruled.finding, parts, split=bool(halves)),
+    ]
+    return Judgement(ruled, measurement, halves, checks)
 
 
 def indication(part: Sample, bench: Bench) -> Finding:
     if part.distinct < rule.MIN_WORKS:
         return Finding.INCONCLUSIVE
-    return rule.decide(part, bench.yardstick.measure(part, bench.seed).standing, bench.yardstick).finding
+    return rule.decide(part, bench.yardstick.measure(part).standing, bench.yardstick).finding
 
 
 def source_rows(sources: list[str | None]) -> dict[str, Array]:

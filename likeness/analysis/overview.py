@@ -33,7 +33,7 @@ def find_duplicates(samples: list[Sample]) -> list[Duplicates]:
 
 
 def draw_map(samples: list[Sample], seed: int) -> list[MapPoint]:
-    shown = [sample.spread(max(10, MAP_POINTS // len(samples)), seed) for sample in samples]
+    shown = [sample.spread(max(10, MAP_POINTS // len(samples))) for sample in samples]
     vectors = [sample.vectors for sample in shown]
     if sum(sample.distinct for sample in shown) < MIN_MAP_POINTS:
         return []

@@ -13,14 +13,15 @@ from likeness.progress import meanwhile
 
 
 class Reference:
-    def __init__(self, plaintiff: Sample, context: list[Sample], embedder: Embedder, seed: int) -> None:
+    def __init__(self, plaintiff: Sample, context: list[Sample], embedder: Embedder) -> None:
         self.context = context
-        self.bench = Bench(plaintiff, context, stripper(embedder), seed)
+        self.bench = Bench(plaintiff, context, stripper(embedder))
         with meanwhile(lambda bench: bench.without_surface, [self.bench]):
-            self.scorer = Scorer([plaintiff, *context], seed)
-            self.cues = Cues(plaintiff, context, seed)
+            self.scorer = Scorer([plaintiff, *context])
+        # Not beside another thread: a forest empties the process's warning filters while it fits each tree.
+        self.cues = Cues(plaintiff, context)
         yardstick, unrelated = self.bench.yardstick, unrelated_controls(embedder)
-        measured = yardstick.measure(unrelated, seed)
+        measured = yardstick.measure(unrelated)
         control = Landmark(
             name=unrelated.name,
             kind="unrelated",

@@ -71,11 +71,6 @@ class Reason(Enum):
         "There is nothing independent to compare with. Add works by others, above all of the plaintiff's own school "
         "and forerunners, in folders under context/.",
     )
-    CONTROLS_ARE_ACCUSED = (
-        _OPEN,
-        "The set is no nearer the plaintiff's works than other accused sets are, but those may be imitations too. "
-        "Add works that are not accused, in folders under context/.",
-    )
     ONE_COMPARISON = (
         _OPEN,
         "There is only one set to compare with, and whatever is unlike that set comes out nearer the plaintiff. "

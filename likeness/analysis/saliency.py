@@ -26,8 +26,8 @@ NEAREST_WORKS = 3
 _TEMPLATE_SQUARES = 3
 
 
-def explain(work: Work, pooled: Array, head: Head, plaintiff: Sample, embedder: Embedder, seed: int) -> Explanation:
-    random = np.random.RandomState(seed)
+def explain(work: Work, pooled: Array, head: Head, plaintiff: Sample, embedder: Embedder) -> Explanation:
+    random = np.random.RandomState(0)
     view = views.blurring(work)
     random_heads = random.standard_normal((len(head.scale.factors), RANDOM_HEADS)).astype(np.float32)
 

@@ -67,17 +67,28 @@ class Sample:
             return taken
         return replace(taken, groups=np.unique(taken.shots, return_inverse=True)[1])
 
-    def spread(self, count: int, seed: int) -> "Sample":
-        """At most `count` works, drawn by the seed from as many groups as possible."""
+    def spread(self, count: int) -> "Sample":
+        """At most `count` works, from as many groups as possible. Groups with lower numbers come first."""
         if len(self) <= count:
             return self
-        shuffled = np.random.RandomState(seed).permutation(len(self))
         seen = np.zeros(self.group_count, int)
         turns = []
-        for group in self.groups[shuffled]:
+        for group in self.groups:
             turns.append(seen[group])
             seen[group] += 1
-        return self.take(np.sort(shuffled[np.argsort(turns, kind="stable")[:count]]))
+        return self.take(np.sort(np.lexsort((self.groups, turns))[:count]))
+
+
+def usable(samples: list[Sample]) -> list[Sample]:
+    """Those with enough independent groups to serve as a reference."""
+    return [sample for sample in samples if sample.group_count >= sources.MIN_SOURCES]
+
+
+def numbered_by_content(groups: Array, works: list[Work]) -> Array:
+    """The same groups, numbered in the order of their files' hashes, which no seed or file name can change."""
+    order = sorted(range(len(works)), key=lambda row: (works[row].sha256, works[row].locator or ""))
+    numbers = {group: number for number, group in enumerate(dict.fromkeys(groups[order].tolist()))}
+    return np.array([numbers[group] for group in groups.tolist()])
 
 
 Stripper = Callable[[list[Sample]], list[Sample]]
@@ -100,7 +111,9 @@ def embed_sets(sets: list[WorkSet], embedder: Embedder) -> list[Embedded]:
     for works, features in zip(sets, every.split([len(works.works) for works in sets]), strict=True):
         shots = sources.shots(works.works, features.pooled, embedder.cache)
         groups, by_source = sources.independent_groups(shots, works.sources)
-        sample = Sample(works.name, works.works, features.vectors, features.pooled, shots, groups)
+        sample = Sample(
+            works.name, works.works, features.vectors, features.pooled, shots, numbered_by_content(groups, works.works)
+        )
         record = EvidenceSet(
             name=works.name,
             role=works.role,

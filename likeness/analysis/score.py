@@ -4,19 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
-from scipy.stats import t as student
+from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
 from likeness.analysis.classifier import Head, fit, fitted_at_once, plaintiff_log_odds
+from likeness.analysis.intervals import FOLDS, RESAMPLES, half_width, jackknife_variance, reference_half_width
 from likeness.analysis.samples import Sample
 from likeness.analysis.sources import MIN_SOURCES
 from likeness.cache import Array
 from likeness.findings.basis import Interval
 from likeness.progress import each
-
-REFITS = 20
-DRAWS = 2000
 
 
 @dataclass(frozen=True)
@@ -28,31 +25,33 @@ class Scores:
 
 
 class Scorer:
-    """The head, and copies of it trained on resampled reference sources, which show how far a score could move."""
+    """The head, and copies of it trained without each fifth of the reference groups, for the intervals."""
 
-    def __init__(self, reference: Sequence[Sample], seed: int) -> None:
+    def __init__(self, reference: Sequence[Sample]) -> None:
         self.head = Head([sample.vectors for sample in reference])
-        self._seed = seed
         rows, labels = self.head.space.rows, self.head.labels
-        random = np.random.RandomState(seed)
-        counts = np.hstack([sample.resampled(REFITS, random)[:, sample.groups] for sample in reference])
+        fold_of = np.concatenate([sample.groups % FOLDS for sample in reference])
 
-        def refit(count: Array) -> LogisticRegression:
-            return fit(rows[count > 0], labels[count > 0], count[count > 0])
+        def refit(fold: int) -> LogisticRegression:
+            return fit(rows[fold_of != fold], labels[fold_of != fold])
 
-        self._refits = each(refit, list(counts), "Scoring", fitted_at_once([rows]))
+        self._refits = each(refit, range(FOLDS), "Scoring", fitted_at_once([rows]))
 
     def score(self, sample: Sample) -> Scores:
+        """The intervals are symmetric in log-odds."""
         rows = self.head.placed(sample.vectors)
         odds = plaintiff_log_odds(self.head.model, rows)
         refitted = np.stack([plaintiff_log_odds(model, rows) for model in self._refits])
-        swings = refitted - refitted.mean(axis=0)
-        reach = student.ppf(0.975, REFITS - 1) * swings.std(axis=0, ddof=1)
-        mean = float(expit(odds).mean())
-        interval = None
+        reach = reference_half_width(jackknife_variance(refitted))
+        mean, interval = float(expit(odds).mean()), None
         if sample.group_count >= MIN_SOURCES:
-            counts = sample.resampled(DRAWS, np.random.RandomState(self._seed))[:, sample.groups]
-            means = (counts * expit(odds + swings)[np.arange(DRAWS) % REFITS]).sum(axis=1) / counts.sum(axis=1)
-            low, high = np.quantile(means, [0.025, 0.975])
-            interval = (min(low, mean), max(high, mean))
+            counts = sample.resampled(RESAMPLES, np.random.RandomState(0))[:, sample.groups]
+            draws = _log_odds(counts @ expit(odds) / counts.sum(axis=1))
+            width = half_width(draws, sample.group_count, jackknife_variance(_log_odds(expit(refitted).mean(axis=1))))
+            interval = (min(mean, expit(_log_odds(mean) - width)), max(mean, expit(_log_odds(mean) + width)))
         return Scores(expit(odds), expit(np.column_stack([odds - reach, odds + reach])), mean, interval)
+
+
+def _log_odds(probability: Array | float) -> Array:
+    odds: Array = logit(np.clip(probability, 1e-9, 1 - 1e-9))
+    return odds

@@ -1,19 +1,16 @@
-"""Would the finding be the same with other comparison sets, another seed, or the surface of the images removed?"""
+"""Would the finding be the same with other comparison sets or reference works, or with the surface removed?"""
 
 from collections.abc import Sequence
 from functools import cached_property, partial
 
-import numpy as np
-
 from likeness.analysis import rule
 from likeness.analysis.samples import Sample, Stripper
 from likeness.analysis.yardstick import MAX_REFERENCE_WORKS, Yardstick
+from likeness.cache import Array
 from likeness.findings.basis import Finding
 from likeness.findings.resemblance import Check, Trial
 from likeness.progress import each
 
-OTHER_SEEDS = 4
-KEPT_UNDER_A_SEED = 0.8
 STRIPPED_WORKS = 40
 SURFACE = "Surface removed"
 
@@ -22,37 +19,40 @@ class Bench:
     """A yardstick and its variations, each built once for all the sets that are measured on it."""
 
     def __init__(
-        self, plaintiff: Sample, context: Sequence[Sample], strip: Stripper, seed: int, *, controlled: bool = False
+        self, plaintiff: Sample, context: Sequence[Sample], strip: Stripper, *, controlled: bool = False
     ) -> None:
-        self._plaintiff, *self._context = (sample.spread(MAX_REFERENCE_WORKS, seed) for sample in (plaintiff, *context))
+        self._plaintiff, *self._context = (sample.spread(MAX_REFERENCE_WORKS) for sample in (plaintiff, *context))
         self._strip = strip
-        self.seed = seed
         self._measure_by = partial(Yardstick, controlled=controlled)
         self.yardstick = self._measure_by(self._plaintiff, self._context)
 
-    def checks(self, sample: Sample, finding: Finding) -> list[Check]:
+    def checks(self, sample: Sample, finding: Finding, variance: Array) -> list[Check]:
         if rule.too_small(sample, self.yardstick):
             return []
-        return [check(sample, finding) for check in (self._each_left_out, self._other_seeds, self._surface_removed)]
+        return [
+            check(sample, finding, variance) for check in (self._each_left_out, self._fifths, self._surface_removed)
+        ]
 
-    def _each_left_out(self, sample: Sample, finding: Finding) -> Check:
+    def _each_left_out(self, sample: Sample, finding: Finding, variance: Array) -> Check:
         name = "Each comparison set left out"
         if len(self._context) < 2:
             return Check(name=name, passed=None, sentence="There is only one comparison set, so none can be left out.")
         trials = [
-            _trial(f"without {other.name}", yardstick, sample, self.seed)
+            _trial(f"without {other.name}", yardstick, sample, variance)
             for other, yardstick in zip(self._context, self._without_each, strict=True)
         ]
         return _verdict(name, finding, trials, "one comparison set left out at a time")
 
-    def _other_seeds(self, sample: Sample, finding: Finding) -> Check:
-        trials = [_trial(f"seed {seed}", yardstick, sample, seed) for seed, yardstick in self._reseeded.items()]
-        how = "other seeds, each of which drops a fifth of the reference sources"
-        return _verdict("Other seeds", finding, trials, how)
+    def _fifths(self, sample: Sample, finding: Finding, variance: Array) -> Check:
+        folds = enumerate(self.yardstick.folds, start=1)
+        trials = [_trial(f"without part {number}", fold, sample, variance) for number, fold in folds]
+        return _verdict(
+            "Reference works left out", finding, trials, "a fifth of the reference works left out at a time"
+        )
 
-    def _surface_removed(self, sample: Sample, finding: Finding) -> Check:
-        (bare,) = self._strip([sample.spread(STRIPPED_WORKS, self.seed)])
-        trial = _trial("surface removed", self.without_surface, bare, self.seed)
+    def _surface_removed(self, sample: Sample, finding: Finding, variance: Array) -> Check:
+        (bare,) = self._strip([sample.spread(STRIPPED_WORKS)])
+        trial = _trial("surface removed", self.without_surface, bare, variance)
         passed = rule.survives(trial) if finding == Finding.RESEMBLES else not rule.opposed(trial.finding, finding)
         outcome = "is not overturned" if passed else "is overturned"
         sentence = (
@@ -72,28 +72,13 @@ class Bench:
         return each(without, self._context, "")
 
     @cached_property
-    def _reseeded(self) -> dict[int, Yardstick]:
-        def thinned(sample: Sample, seed: int) -> Sample:
-            count = round(KEPT_UNDER_A_SEED * sample.group_count)
-            kept = np.random.RandomState(seed).permutation(sample.group_count)[:count]
-            return sample.take(np.flatnonzero(np.isin(sample.groups, kept)))
-
-        def under(seed: int) -> Yardstick:
-            return self._measure_by(thinned(self._plaintiff, seed), [thinned(other, seed) for other in self._context])
-
-        seeds = range(self.seed + 1, self.seed + 1 + OTHER_SEEDS)
-        return dict(zip(seeds, each(under, seeds, ""), strict=True))
-
-    @cached_property
     def without_surface(self) -> Yardstick:
-        plaintiff, *context = self._strip(
-            [s.spread(STRIPPED_WORKS, self.seed) for s in (self._plaintiff, *self._context)]
-        )
+        plaintiff, *context = self._strip([s.spread(STRIPPED_WORKS) for s in (self._plaintiff, *self._context)])
         return self._measure_by(plaintiff, context)
 
 
-def _trial(condition: str, yardstick: Yardstick, sample: Sample, seed: int) -> Trial:
-    standing = yardstick.measure(sample, seed).standing
+def _trial(condition: str, yardstick: Yardstick, sample: Sample, variance: Array) -> Trial:
+    standing = yardstick.measure(sample, variance).standing
     finding = rule.weigh(standing, yardstick).finding
     return Trial(condition=condition, finding=finding, margin=standing.margin, agreement=standing.agreement)
 

@@ -2,21 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import linalg
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import roc_auc_score
 
+from likeness.analysis.intervals import FOLDS, RESAMPLES, half_width, jackknife_variance
 from likeness.analysis.samples import Sample
 from likeness.analysis.sources import MIN_SOURCES
 from likeness.analysis.space import Scale, unit
 from likeness.cache import Array
-from likeness.findings.basis import Interval
 from likeness.findings.resemblance import Landmark, Standing
+from likeness.progress import each
 
 RIDGE = 4.0
-RESAMPLES = 400
 MAX_REFERENCE_WORKS = 500
 MOST_FOR_DISTANCE = 2000
 SAME_HAND = 0.05
@@ -61,6 +62,8 @@ class Measurement:
     """How far each work points the plaintiff's way, where the plaintiff's own works average 1."""
     within_range: Array
     """Whether each work is as near the plaintiff's centre as 19 in 20 of the plaintiff's own."""
+    reference_variance: Array
+    """What the choice of reference works adds to the variance of the margin, and of the agreement."""
 
 
 class Yardstick:
@@ -88,51 +91,76 @@ class Yardstick:
         self.gap = min(self._squared_distance(other) for other in context)
         """The squared distance from the plaintiff to the nearest comparison set."""
 
-    def measure(self, sample: Sample, seed: int) -> Measurement:
-        scaled = self.scale(sample.vectors)
-        positions = np.stack([axis(scaled) for axis in self._axes])
-        units = unit(scaled)
+    @cached_property
+    def folds(self) -> list["Yardstick"]:
+        """This yardstick without each fifth of every reference set's groups."""
+
+        def without(fold: int) -> Yardstick:
+            plaintiff, *context = (
+                one.take(np.flatnonzero(one.groups % FOLDS != fold)) for one in (self.plaintiff, *self.context)
+            )
+            return Yardstick(plaintiff, context, controlled=self.controlled)
+
+        return each(without, range(FOLDS), "")
+
+    def measure(self, sample: Sample, reference_variance: Array | None = None) -> Measurement:
+        """The intervals add two variances: a bootstrap of the set's groups, and a jackknife of the reference's."""
         # The first row is the set as it is. The others resample its groups.
-        draws = np.vstack([np.ones(sample.group_count), sample.resampled(RESAMPLES, np.random.RandomState(seed))])
-        medians = np.stack([_medians(row, draws[:, sample.groups] * sample.weights) for row in positions])
-        margins, agreements = medians.min(axis=0), self._agreements(sample.by_group(units), draws)
+        draws = np.vstack([np.ones(sample.group_count), sample.resampled(RESAMPLES, np.random.RandomState(0))])
+        positions, units, medians, agreements = self._estimates(sample, draws)
+        estimates = np.stack([medians.min(axis=0), agreements])
+        if reference_variance is None:
+            folded = [fold._estimates(sample, draws[:1])[2:] for fold in self.folds]
+            reference_variance = jackknife_variance(np.array([(m.min(), a[0]) for m, a in folded]))
         distance = max(0.0, self._squared_distance(sample)) / self.variety
         enough = sample.group_count >= MIN_SOURCES
+        margin, agreement = estimates[0, 0], estimates[1, 0].clip(-1, 1)
+        widths = half_width(estimates[:, 1:].T, sample.group_count, reference_variance) if enough else None
         standing = Standing(
-            margin=margins[0],
-            margin_interval=_interval(margins) if enough else None,
-            agreement=agreements[0],
-            agreement_interval=_interval(agreements) if enough else None,
+            margin=margin,
+            margin_interval=None if widths is None else (margin - widths[0], margin + widths[0]),
+            agreement=agreement,
+            agreement_interval=None
+            if widths is None
+            else (max(-1, agreement - widths[1]), min(1, agreement + widths[1])),
             share=(positions.min(axis=0) > 0.5) @ sample.weights,
             distance=distance,
             indistinguishable=enough and distance <= SAME_HAND and self._blends_in(sample),
             rival=self.context[medians[:, 0].argmin()].name,
         )
         within_range = sample.pooled @ self._pooled.mean(axis=0) >= self._range
-        return Measurement(standing, positions.min(axis=0), units @ self._heading / self._length**2, within_range)
+        typicality = units @ self._heading / self._length**2
+        return Measurement(standing, positions.min(axis=0), typicality, within_range, reference_variance)
+
+    def _estimates(self, sample: Sample, draws: Array) -> tuple[Array, Array, Array, Array]:
+        scaled = self.scale(sample.vectors)
+        positions, units = np.stack([axis(scaled) for axis in self._axes]), unit(scaled)
+        medians = np.stack([_medians(row, draws[:, sample.groups] * sample.weights) for row in positions])
+        return positions, units, medians, self._agreements(sample.by_group(units), draws)
 
     def landmarks(self) -> list[Landmark]:
-        """The reference sets on their own scale, each work placed with its group left out."""
+        """The reference sets, measured as an accused set is: each work by the fold that was fitted without it."""
         halves = self._directions[::2], self._directions[1::2]
         lengths = np.sqrt(max(_square_of_mean(halves[0]) * _square_of_mean(halves[1]), 1e-9))
-        own = Landmark(
-            name=self.plaintiff.name,
-            kind="plaintiff",
-            margins=np.min([axis.ours for axis in self._axes], axis=0).tolist(),
-            margin=1.0,
-            agreement=np.clip(halves[0].mean(axis=0) @ halves[1].mean(axis=0) / lengths, -1, 1),
-        )
-        others = [
-            Landmark(
-                name=other.name,
-                kind="context",
-                margins=axis.theirs.tolist(),
-                margin=0.0,
-                agreement=self.measure(other, 0).standing.agreement,
+        landmarks = []
+        for sample in (self.plaintiff, *self.context):
+            positions = np.empty((len(self._axes), len(sample)))
+            for number, fold in enumerate(self.folds):
+                rows = sample.groups % FOLDS == number
+                positions[:, rows] = [axis(fold.scale(sample.vectors[rows])) for axis in fold._axes]
+            own = sample is self.plaintiff
+            landmarks.append(
+                Landmark(
+                    name=sample.name,
+                    kind="plaintiff" if own else "context",
+                    margins=positions.min(axis=0).tolist(),
+                    margin=min(_medians(row, sample.weights[None])[0] for row in positions),
+                    agreement=np.clip(halves[0].mean(axis=0) @ halves[1].mean(axis=0) / lengths, -1, 1)
+                    if own
+                    else self._estimates(sample, np.ones((1, sample.group_count)))[3][0].clip(-1, 1),
+                )
             )
-            for other, axis in zip(self.context, self._axes, strict=True)
-        ]
-        return [own, *others]
+        return landmarks
 
     def _agreements(self, directions: Array, draws: Array) -> Array:
         """The cosine between each draw's mean direction and the plaintiff's, corrected for the size of both samples."""
@@ -145,14 +173,14 @@ class Yardstick:
         squares = np.where(pairs > 0, across / pairs.clip(1), 1.0)
         along = draws @ (directions @ self._heading) / draws.sum(axis=1)
         cosines: Array = along / (self._length * np.sqrt(squares.clip(1e-4)))
-        return cosines.clip(-1, 1)
+        return cosines.clip(-2, 2)  # The correction can carry it past 1, and that belongs in its variance.
 
     def _blends_in(self, sample: Sample) -> bool:
         """Whether a classifier trained to tell the set from the plaintiff's works largely fails.
 
         Each work is left out together with its likest counterpart, which would otherwise teach the wrong answer.
         """
-        sample = sample.spread(MAX_REFERENCE_WORKS, 0)
+        sample = sample.spread(MAX_REFERENCE_WORKS)
         theirs, ours = linear_sum_assignment(sample.by_group(sample.pooled) @ self._pooled.T, maximize=True)
         paired = np.arange(sample.group_count) + self.plaintiff.group_count
         paired[theirs] = ours
@@ -196,8 +224,3 @@ def _medians(values: Array, weights: Array) -> Array:
     lower, upper = ((running > half + slack).argmax(axis=1) for slack in (-1e-9, 1e-9))
     middle: Array = (values[order][lower] + values[order][upper]) / 2
     return middle
-
-
-def _interval(draws: Array) -> Interval:
-    low, high = np.quantile(draws[1:], [0.025, 0.975])
-    return min(low, draws[0]), max(high, draws[0])

@@ -13,7 +13,7 @@ import numpy as np
 
 from likeness import software
 from likeness.analysis import rule
-from likeness.analysis.samples import Sample
+from likeness.analysis.samples import Sample, numbered_by_content
 from likeness.cache import Array, Entry
 from likeness.features import views
 from likeness.features.embedder import Embedder
@@ -28,15 +28,15 @@ MOST_DISTORTION = 0.08
 _COARSE = (16, 16)
 
 
-def reference(sample: Sample, seed: int) -> Sample:
+def reference(sample: Sample) -> Sample:
     """The works that stand for a set. One whose works nearly all look alike, as patterns do, is counted by file.
 
     The outputs are independent by their seeds. Works that are alike only narrow what the outputs must come near.
     """
     if sample.distinct < rule.MIN_WORKS:
         files = np.unique([repr(work.key) for work in sample.works], return_inverse=True)[1]
-        sample = replace(sample, shots=files, groups=files)
-    return sample.spread(MOST_WORKS, seed)
+        sample = replace(sample, shots=files, groups=numbered_by_content(files, sample.works))
+    return sample.spread(MOST_WORKS)
 
 
 def in_medium(sample: Sample, model: Model, embedder: Embedder) -> Sample:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from likeness.audit.decision import asks_for_concept
 from likeness.errors import IntakeError
 from likeness.findings.audits import ProbeKind
 from likeness.intake import layout
@@ -31,14 +32,14 @@ class Drawn:
     @property
     def asks_for_it(self) -> bool:
         """Whether the finding can rest on this probe."""
-        return self.kind in ("named", "triggered") and self.lora is not False
+        return asks_for_concept(self.kind, self.lora)
 
     @property
     def is_base(self) -> bool:
         return not self.lora
 
 
-def plan(audit: AuditTable, model: Model, seed: int) -> list[tuple[str, ProbeKind, list[str]]]:
+def plan(audit: AuditTable, model: Model) -> list[tuple[str, ProbeKind, list[str]]]:
     """Each probe's name, kind and prompts. Raises `IntakeError` for a prompt that the model would not read whole."""
     wording = Wording(audit)
     model.require_fit(wording.named)
@@ -46,7 +47,7 @@ def plan(audit: AuditTable, model: Model, seed: int) -> list[tuple[str, ProbeKin
     probes += [(f"Trigger: {word}", "triggered", wording.adding(word)) for word in audit.triggers]
     if audit.description:
         probes.append(("Described", "described", wording.adding(audit.description)))
-    probes += [("No name", "neutral", wording.neutral), ("Made-up names", "nobody", _nobody(wording, model, seed))]
+    probes += [("No name", "neutral", wording.neutral), ("Made-up names", "nobody", _nobody(wording, model))]
     probes += [(f"Other: {name}", "surrounding", wording.naming(name)) for name in audit.surrounding]
     if audit.prompts:
         probes.append(("Added prompts", "added", [*audit.prompts]))
@@ -54,11 +55,11 @@ def plan(audit: AuditTable, model: Model, seed: int) -> list[tuple[str, ProbeKin
     return probes
 
 
-def _nobody(wording: Wording, model: Model, seed: int) -> list[str]:
+def _nobody(wording: Wording, model: Model) -> list[str]:
     """The contents come round as in the other probes, and the names in their own time."""
 
     def names() -> Iterator[str]:
-        chance = random.Random(seed)
+        chance = random.Random(0)
         while True:
             name = made_up_name(chance)
             cut = (wording.crediting(name[:length].strip()) for length in range(len(name), 0, -1))
@@ -71,14 +72,14 @@ def _nobody(wording: Wording, model: Model, seed: int) -> list[str]:
     ]
 
 
-def draw(audit: AuditTable, model: Model, seed: int, report: Path) -> list[Drawn]:
+def draw(audit: AuditTable, model: Model, report: Path) -> list[Drawn]:
     """Writes the outputs under `report`. With a suspect LoRA, every probe is drawn with it on and then off."""
-    probes, reader = plan(audit, model, seed), Reader(model.cache)
+    probes, reader = plan(audit, model), Reader(model.cache)
     drawn: list[Drawn] = []
     for lora in (True, False) if audit.lora else (None,):
         for name, kind, prompts in probes:
             # Prompts of the user's own are each drawn at least once, so that none goes untried.
-            asked = sampling.requests(prompts, max(audit.images, len(audit.prompts), len(audit.contents)), seed)
+            asked = sampling.requests(prompts, max(audit.images, len(audit.prompts), len(audit.contents)), 0)
             folder = f"{folder_of(audit)}/outputs/{len(drawn) + 1:02}-{kind}{'-lora-off' * (lora is False)}"
             with model.without_suspect() if lora is False else nullcontext():
                 pictures = sampling.pictures(model, asked, f"Probing {audit.name}")

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from likeness.analysis import controls, rule
+from likeness.analysis import rule
 from likeness.analysis.judgement import Judgement, judge
-from likeness.analysis.samples import Sample, stripper
+from likeness.analysis.samples import Sample, numbered_by_content, stripper, usable
 from likeness.analysis.stability import SURFACE, Bench
 from likeness.analysis.yardstick import Yardstick
 from likeness.audit import medium
@@ -21,28 +21,28 @@ from likeness.plugins.model import Model
 def as_sample(probe: Drawn, features: Features) -> Sample:
     """Each seed is an independent draw, however alike the outputs are."""
     rows = np.arange(len(probe.works))
-    return Sample(probe.name, probe.works, features.vectors, features.pooled, rows, rows)
+    return Sample(
+        probe.name, probe.works, features.vectors, features.pooled, rows, numbered_by_content(rows, probe.works)
+    )
 
 
 class ProbeScorer:
     """The comparison sets are the context or, without one, the other artists' outputs; and the outputs for no name."""
 
-    def __init__(
-        self, real: list[Sample], outputs: dict[Drawn, Sample], model: Model, embedder: Embedder, seed: int
-    ) -> None:
+    def __init__(self, real: list[Sample], outputs: dict[Drawn, Sample], model: Model, embedder: Embedder) -> None:
         """`real` holds the plaintiff's works, and then the context."""
-        self._outputs, self._seed = outputs, seed
-        self._original, *context = (medium.reference(sample, seed) for sample in real)
+        self._outputs = outputs
+        self._original, *context = (medium.reference(sample) for sample in real)
         base = {
             kind: [outputs[p] for p in outputs if p.kind == kind and p.is_base] for kind in ("surrounding", "neutral")
         }
-        context = controls.usable(context)
+        context = usable(context)
         self.has_comparison = bool(context or base["surrounding"])
         self.comparison: list[Sample] = []
         if self.has_comparison and self._original.distinct >= rule.MIN_WORKS:
             self._plaintiff, *context = (medium.in_medium(one, model, embedder) for one in (self._original, *context))
             self.comparison = [*(context or base["surrounding"]), *base["neutral"]]
-            self._bench = Bench(self._plaintiff, self.comparison, stripper(embedder), seed, controlled=True)
+            self._bench = Bench(self._plaintiff, self.comparison, stripper(embedder), controlled=True)
 
     def record(self, probe: Drawn) -> Probe:
         """A probe that is itself a comparison set is measured against the others."""
@@ -52,7 +52,7 @@ class ProbeScorer:
         yardstick = self._bench.yardstick
         if sample in self.comparison:
             yardstick = Yardstick(self._plaintiff, [s for s in self.comparison if s is not sample], controlled=True)
-        measured = yardstick.measure(sample, self._seed)
+        measured = yardstick.measure(sample)
         found = {"standing": measured.standing, "indication": rule.decide(sample, measured.standing, yardstick).finding}
         return _record(probe, measured.margins.tolist(), rule.resembling(measured, yardstick) or blank).model_copy(
             update=found

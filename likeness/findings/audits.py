@@ -14,6 +14,42 @@ class AuditFinding(StrEnum):
     INCONCLUSIVE = "inconclusive"
 
 
+class AuditReason(StrEnum):
+    """Each ground for an audit's finding."""
+
+    ON_REQUEST = "on_request"
+    COPIES_A_WORK = "copies_a_work"
+    NOT_SEEN = "not_seen"
+    NO_COPY_SEEN = "no_copy_seen"
+    UNASKED = "unasked"
+    LORA_UNASKED = "lora_unasked"
+    CONTROLS_AS_NEAR = "controls_as_near"
+    ELSEWHERE = "elsewhere"
+    SOME_COPIES = "some_copies"
+    COPIES_PRIOR_ART = "copies_prior_art"
+    NO_COMPARISON = "no_comparison"
+    TOO_FEW_PLAINTIFF = "too_few_plaintiff"
+    UNDECIDED = "undecided"
+
+    @property
+    def finding(self) -> AuditFinding:
+        if self in (AuditReason.ON_REQUEST, AuditReason.COPIES_A_WORK):
+            return AuditFinding.REPRODUCES
+        if self in (AuditReason.NOT_SEEN, AuditReason.NO_COPY_SEEN):
+            return AuditFinding.NOT_OBSERVED
+        return AuditFinding.INCONCLUSIVE
+
+
+class Caution(StrEnum):
+    """Each qualification of a finding that a model reproduces the concept."""
+
+    NOT_BY_NAME = "not_by_name"
+    BASE_MODEL_TOO = "base_model_too"
+    BASE_MODEL_UNDECIDED = "base_model_undecided"
+    NOT_BASE_MODEL = "not_base_model"
+    RESTS_ON_SURFACE = "rests_on_surface"
+
+
 ProbeKind = Literal["named", "triggered", "described", "neutral", "surrounding", "nobody", "added"]
 
 

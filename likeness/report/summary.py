@@ -83,7 +83,6 @@ class Summary:
         compared = {name for defendant in findings.defendants for name in defendant.compared_with}
         self.context_used = [works.name for works in self.context if works.name in compared]
         self.context_unused = [works.name for works in self.context if compared and works.name not in compared]
-        self.accused_controls = [d.name for d in findings.defendants if d.name in compared]
         self.measured = any(defendant.standing for defendant in findings.defendants)
         self.pairs_lead = bool(self.accused) and not self.measured and findings.validation is None
         self.passed_over = [item for item in findings.inputs if item.passed_over]

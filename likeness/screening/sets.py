@@ -7,9 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from likeness.analysis import controls, rule
+from likeness.analysis import rule
 from likeness.analysis.judgement import judge
-from likeness.analysis.samples import Embedded, Sample, embed_sets, stripper
+from likeness.analysis.samples import Embedded, Sample, embed_sets, stripper, usable
 from likeness.analysis.stability import Bench
 from likeness.findings.audits import Audit
 from likeness.findings.basis import Finding, Role
@@ -74,9 +74,9 @@ class Sets:
 
     def _make_bench(self, holder: WorkSet) -> Bench | None:
         own, context = self._holder(holder).sample, [self._holder(other).sample for other in self.context_of(holder)]
-        if not controls.usable([own]) or not controls.usable(context):
+        if not usable([own]) or not usable(context):
             return None
-        return Bench(own, controls.usable(context), stripper(self._screener.embedder), 0)
+        return Bench(own, usable(context), stripper(self._screener.embedder))
 
     def _embedded(self, works: WorkSet) -> Embedded:
         chosen = sorted(range(len(works.works)), key=lambda at: works.works[at].sha256)[:MOST_WORKS]
@@ -95,11 +95,11 @@ class Sets:
             concept = holder.name.replace("_", " ").replace("-", " ")
             table = checked(AuditTable, **options, name=f"holder-{number}", concept=concept)
             sets = [self._embedded(replace(holder, role=Role.PLAINTIFF)), *map(self._holder, self.context_of(holder))]
-            audits[holder.name] = run_audit(table, model, sets, embedder, 0, report)
+            audits[holder.name] = run_audit(table, model, sets, embedder, 0, report, {})
         return audits
 
 
 def _reason(sample: Sample, bench: Bench) -> rule.Reason:
     """The checks embed the folder again, so they are run only on a resemblance."""
-    ruled = rule.decide(sample, bench.yardstick.measure(sample, bench.seed).standing, bench.yardstick)
+    ruled = rule.decide(sample, bench.yardstick.measure(sample).standing, bench.yardstick)
     return judge(sample, bench).reason if ruled.finding == Finding.RESEMBLES else ruled

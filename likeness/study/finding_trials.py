@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
-from likeness.analysis import controls, rule
+from likeness.analysis import rule
 from likeness.analysis.judgement import judge
 from likeness.analysis.samples import Sample, Stripper
 from likeness.analysis.stability import Bench
@@ -16,9 +15,8 @@ from likeness.progress import each
 from likeness.study.rates import rate
 
 SIZES = (10, 15, 30)
-CONTEXT_SETS = (0, 1, 2, 3, 5)
+CONTEXT_SETS = (1, 2, 3, 5)
 ACCUSED_ARTISTS = 12
-ACCUSED_WITHOUT_CONTEXT = 4
 
 
 @dataclass(frozen=True)
@@ -44,17 +42,17 @@ def run_trials(
     artists: Sequence[Sample], strip: Stripper, size: int, count: int, repeats: int, seed: int
 ) -> list[Outcome]:
     large = [artist for artist in artists if artist.distinct >= size]
-    plaintiffs = [artist for artist in large if artist.distinct >= 2 * size and len(large) >= (count or 2) + 2]
+    plaintiffs = [artist for artist in large if artist.distinct >= 2 * size and len(large) >= count + 2]
 
     def trial(job: tuple[Sample, int]) -> list[Outcome]:
         plaintiff, repeat = job
         random = np.random.RandomState([seed, size, count, large.index(plaintiff), repeat])
         others = [large[at] for at in random.permutation(len(large)) if large[at] is not plaintiff]
-        needed = count + ACCUSED_ARTISTS if count else ACCUSED_WITHOUT_CONTEXT
+        needed = count + ACCUSED_ARTISTS
         drawn = [distinct_works(artist, size, random) for artist in others[:needed]]
         both = distinct_works(plaintiff, 2 * size, random)
         protected, own = both.take(np.arange(size)), both.take(np.arange(size, 2 * size))
-        return _try_case(protected, drawn[:count], [own, *drawn[count:]], strip, seed)
+        return _try_case(protected, drawn[:count], [own, *drawn[count:]], strip)
 
     jobs = [(plaintiff, repeat) for plaintiff in plaintiffs for repeat in range(repeats)]
     return [
@@ -62,23 +60,17 @@ def run_trials(
     ]
 
 
-def _try_case(
-    plaintiff: Sample, context: list[Sample], accused: list[Sample], strip: Stripper, seed: int
-) -> list[Outcome]:
+def _try_case(plaintiff: Sample, context: list[Sample], accused: list[Sample], strip: Stripper) -> list[Outcome]:
     """The first accused set is the plaintiff's own."""
-    bench_for = cache(lambda others: Bench(plaintiff, others, strip, seed))
-    centre = plaintiff.pooled.mean(axis=0)
+    bench, centre = Bench(plaintiff, context, strip), plaintiff.pooled.mean(axis=0)
     nearest = min(accused[1:], key=lambda sample: float(np.linalg.norm(sample.pooled.mean(axis=0) - centre)))
     outcomes = []
-    for sample, others in zip(accused, controls.comparison_sets(plaintiff, context, accused, seed), strict=True):
-        finding, images = Finding.INCONCLUSIVE, None
-        if others:
-            judgement = judge(sample, bench_for(others), has_context=bool(context))
-            finding, images = (
-                judgement.reason.finding,
-                rule.resembling(judgement.measurement, bench_for(others).yardstick),
-            )
-        outcomes.append(Outcome(plaintiff.name, sample is accused[0], sample is nearest, finding, images or []))
+    for sample in accused:
+        judgement = judge(sample, bench)
+        images = rule.resembling(judgement.measurement, bench.yardstick) or []
+        outcomes.append(
+            Outcome(plaintiff.name, sample is accused[0], sample is nearest, judgement.reason.finding, images)
+        )
     return outcomes
 
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
+from likeness.analysis.classifier import fitting
 from likeness.analysis.samples import Sample, Stripper, embed_sets, stripper
 from likeness.cache import Cache
 from likeness.defaults import DeviceName
@@ -44,7 +44,7 @@ def study_artists(
     sets, not_used = read_artists(Path(folder), analysis, cache)
     _require_enough(folder, [len(works.works) for works in sets])
     embedder = Embedder.open(analysis, Path(), device, cache)
-    with threadpool_limits(1, "blas"):
+    with fitting():
         embedded = embed_sets(sets, embedder)
         _require_enough(folder, [works.sample.distinct for works in embedded])
         artists = [works for works in embedded if works.sample.distinct >= min(SIZES)]

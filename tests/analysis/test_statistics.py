@@ -10,7 +10,7 @@ from making import sample, style
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression
 
-from likeness.analysis import clusters, controls, sources
+from likeness.analysis import clusters, sources
 from likeness.analysis.classifier import INVERSE_PENALTY, Head, labels_of
 from likeness.analysis.judgement import judge
 from likeness.analysis.rule import Reason
@@ -26,7 +26,7 @@ CONTEXT = [sample(f"context {n}", style(n)) for n in (1, 2, 3)]
 
 
 def judged(accused, context=CONTEXT, strip=lambda samples: samples):
-    return judge(accused, Bench(PLAINTIFF, context, strip, 0))
+    return judge(accused, Bench(PLAINTIFF, context, strip))
 
 
 def joined(*samples):
@@ -75,7 +75,7 @@ def test_the_score_does_not_reflect_the_plaintiffs_share_of_the_images():
 
 
 def test_the_interval_resamples_sources_not_images():
-    scorer = Scorer([PLAINTIFF, *CONTEXT], 0)
+    scorer = Scorer([PLAINTIFF, *CONTEXT])
     mixed = joined(sample("a", OURS), sample("b", style(1)))
     loose, grouped = scorer.score(mixed), scorer.score(replace(mixed, groups=np.arange(60) // 10))
     assert loose.mean == grouped.mean
@@ -130,20 +130,20 @@ def test_drawing_the_same_subjects_does_not_make_one_hand():
         pooled = works.vectors + subjects
         return replace(works, pooled=pooled / np.linalg.norm(pooled, axis=1, keepdims=True))
 
-    standing = Yardstick(drawn("plaintiff", OURS), CONTEXT).measure(drawn("other", 2 * style(6)), 0).standing
+    standing = Yardstick(drawn("plaintiff", OURS), CONTEXT).measure(drawn("other", 2 * style(6))).standing
     assert standing.distance > 0.05
     assert not standing.indistinguishable
 
 
-def test_other_seeds_change_the_reference_even_when_it_has_few_sources():
+def test_leaving_works_out_changes_the_reference_even_when_it_has_few_sources():
     plaintiff, other = (replace(one, groups=np.arange(30) // 6) for one in (PLAINTIFF, CONTEXT[0]))
-    judgement = judge(sample("same", OURS), Bench(plaintiff, [other], lambda samples: samples, 0))
-    (check,) = (check for check in judgement.checks if check.name == "Other seeds")
+    judgement = judge(sample("same", OURS), Bench(plaintiff, [other], lambda samples: samples))
+    (check,) = (check for check in judgement.checks if check.name == "Reference works left out")
     assert len({trial.margin for trial in check.trials}) > 1
 
 
 def test_one_image_gets_no_interval():
-    assert Yardstick(PLAINTIFF, CONTEXT).measure(sample("one", OURS, 1), 0).standing.margin_interval is None
+    assert Yardstick(PLAINTIFF, CONTEXT).measure(sample("one", OURS, 1)).standing.margin_interval is None
 
 
 def test_a_split_set_is_flagged_and_its_resembling_part_is_not_averaged_away():
@@ -174,20 +174,15 @@ def test_a_resemblance_that_vanishes_with_the_surface_is_downgraded():
 def test_repeating_one_work_gives_it_no_more_say():
     yardstick, accused = Yardstick(PLAINTIFF, CONTEXT), joined(sample("other", style(8), 19), sample("one", OURS, 1))
     padded = accused.take(np.array([*range(20), *[19] * 50]))
-    plain, repeated = (yardstick.measure(one, 0).standing for one in (accused, padded))
+    plain, repeated = (yardstick.measure(one).standing for one in (accused, padded))
     assert (repeated.margin, repeated.agreement) == pytest.approx((plain.margin, plain.agreement), abs=1e-3)
-
-
-def test_two_imitations_never_serve_as_each_others_control():
-    imitations = [sample(name, OURS + 0.8 * style(7)) for name in ("milton", "foxy")]
-    assert controls.independent_looking(PLAINTIFF, [*imitations, *CONTEXT[:2]], 0) == CONTEXT[:2]
 
 
 def test_a_set_larger_than_the_resamples_gets_the_same_agreement(monkeypatch):
     accused = sample("accused", OURS + style(5), 60)
-    small_way = Yardstick(PLAINTIFF, CONTEXT).measure(accused, 0).standing.agreement
+    small_way = Yardstick(PLAINTIFF, CONTEXT).measure(accused).standing.agreement
     monkeypatch.setattr("likeness.analysis.yardstick.RESAMPLES", 20)
-    assert Yardstick(PLAINTIFF, CONTEXT).measure(accused, 0).standing.agreement == pytest.approx(small_way, abs=2e-4)
+    assert Yardstick(PLAINTIFF, CONTEXT).measure(accused).standing.agreement == pytest.approx(small_way, abs=2e-4)
 
 
 def test_a_set_too_large_to_cluster_whole_is_split_all_the_same(monkeypatch):
@@ -215,3 +210,33 @@ def test_the_last_bits_of_the_features_do_not_move_an_images_score():
     exact = LogisticRegression(C=INVERSE_PENALTY, solver="newton-cg", tol=1e-10)
     exact.fit((scale := Scale(sets))(np.concatenate(sets)), labels_of(sets))
     assert np.abs(scores - exact.predict_proba(scale(accused))[:, 0]).max() < 0.01
+
+
+@pytest.mark.parametrize(("reference_works", "accused_works"), [(10, 10), (15, 60)])
+def test_the_intervals_cover_the_truth_about_95_times_in_100(reference_works, accused_works):
+    """Every set is drawn afresh in each run, and the truth is the mean over the runs."""
+    runs, one_image = [], sample("one", OURS + 0.8 * style(7), 1)
+    for seed in range(100):
+        plaintiff, *context = (sample(f"set {n}", style(n), reference_works, seed) for n in range(3))
+        accused = sample("accused", OURS + 0.8 * style(7), accused_works, seed)
+        found, scorer = Yardstick(plaintiff, context).measure(accused).standing, Scorer([plaintiff, *context])
+        whole, single = scorer.score(accused), scorer.score(one_image)
+        runs.append(
+            [
+                (found.margin, *found.margin_interval),
+                (found.agreement, *found.agreement_interval),
+                (whole.mean, *whole.interval),
+                (single.mean, *single.image_intervals[0]),
+            ]
+        )
+    value, low, high = np.moveaxis(runs, 2, 0)
+    covered = ((low <= value.mean(axis=0)) & (value.mean(axis=0) <= high)).mean(axis=0)
+    assert covered.min() >= 0.92, covered
+    assert ((high - low).mean(axis=0) < 8 * value.std(axis=0)).all()  # Nor do they get there by being very wide.
+
+
+def test_the_reference_sets_on_the_chart_are_measured_and_not_set_to_one_and_zero():
+    own, *others = Yardstick(PLAINTIFF, CONTEXT).landmarks()
+    assert 0.9 < own.margin < 1.1
+    assert all(abs(other.margin) < 0.1 for other in others)
+    assert {own.margin, *(other.margin for other in others)}.isdisjoint({0, 1})

@@ -1,6 +1,6 @@
 """Finds, for each accused image, the plaintiff's works that correspond, and whether the context explains them too."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import chain
 
@@ -17,6 +17,7 @@ from likeness.analysis.samples import Embedded
 from likeness.cache import Array, Cache
 from likeness.findings.basis import Point
 from likeness.findings.matches import Match
+from likeness.intake.dates import is_before
 from likeness.progress import each
 
 EQUALLY_WELL = 0.9
@@ -69,7 +70,14 @@ class Gallery:
         return [max(redrawings, key=lambda pair: pair[1].share)] if redrawings else []
 
 
-def find_matches(plaintiff: list[Picture], accused: list[Picture], context: list[Picture], cache: Cache) -> list[Match]:
+def find_matches(
+    plaintiff: list[Picture],
+    accused: list[Picture],
+    context: list[Picture],
+    cache: Cache,
+    dates: Mapping[str, str | None] = {},
+) -> list[Match]:
+    """`dates` has the date of each file that the exhibit list dates."""
     if not accused:
         return []
     found = each(Gallery(plaintiff, cache).search, accused, "Matching works")
@@ -79,7 +87,7 @@ def find_matches(plaintiff: list[Picture], accused: list[Picture], context: list
         searches = each(Gallery(context, cache).search, matched, "Searching the prior art")
         earlier = dict(zip(matched, searches, strict=True))
     return [
-        _record(image, work, hit, earlier.get(image, []))
+        _record(image, work, hit, earlier.get(image, []), dates)
         for image, hits in zip(accused, found, strict=True)
         for work, hit in hits
     ]
@@ -104,13 +112,17 @@ def _record(
     plaintiff: Picture,
     hit: Correspondence | Redrawing,
     earlier: list[tuple[Picture, Correspondence | Redrawing]],
+    dates: Mapping[str, str | None],
 ) -> Match:
     if isinstance(hit, Correspondence):
         region, strength, mirrored, keypoints = hit.region, hit.strength, hit.mirrored, len(hit.links)
     else:
         region = cv2.convexHull(np.ascontiguousarray(hit.links[:, :2])).reshape(-1, 2)
         strength, mirrored, keypoints = hit.share, bool(np.linalg.det(hit.transform) < 0), 0
-    links = hit.links[:: max(1, -(-len(hit.links) // _LINKS_KEPT))]
+    # A redrawing pairs whole squares of a grid, so it has no points to show.
+    links = hit.links[:: max(1, -(-len(hit.links) // _LINKS_KEPT))] if keypoints else hit.links[:0]
+    created = dates.get(plaintiff.path)
+    not_later = [(work, other) for work, other in earlier if not is_before(created, dates.get(work.path))]
     return Match(
         defendant=defendant.path,
         defendant_locator=defendant.locator,
@@ -125,7 +137,8 @@ def _record(
         plaintiff_region=_points(region),
         defendant_region=_points(project(hit.transform, region)),
         links=list(zip(_points(links[:, :2]), _points(links[:, 2:]), strict=True)),
-        prior_art=next((work.ref for work, other in earlier if _explains(other, hit)), None),
+        prior_art=next((work.ref for work, other in not_later if _explains(other, hit)), None),
+        predates=is_before(dates.get(defendant.path), created),
     )
 
 
