@@ -10,6 +10,7 @@ from likeness.cli.console import CacheOption, DeviceOption, progress_bars, say, 
 
 if TYPE_CHECKING:
     from likeness.findings.evidence import Input
+    from likeness.intake.designation_columns import TableSummary
 
 app = typer.Typer(
     help="Take a case from its evidence to a report that can be filed.", no_args_is_help=True, rich_markup_mode=None
@@ -39,16 +40,47 @@ def import_(
     root: Annotated[Path | None, typer.Option(metavar="DIR", help="The folder that was produced.")] = None,
     dates: Annotated[Literal["mdy", "dmy"] | None, typer.Option(help="The order in a date such as 03/04/2020.")] = None,
     encoding: Annotated[str, typer.Option(help="Of the load files, such as cp1252 or utf-16.")] = "utf-8",
+    opt_encoding: Annotated[str | None, typer.Option(help="Of the OPT, where it differs.")] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="HEADING=MEANING",
+            help="What a column of the DAT holds: bates, native, hash, title, author, date, custodian, designation, "
+            "public, notes or ignore. Repeat it for more.",
+        ),
+    ] = None,
+    analyse_pages: Annotated[
+        bool, typer.Option("--analyse-pages", help="Analyse the pages of a native artwork that cannot be read.")
+    ] = False,
 ) -> None:
     """Copy a production into the case, after checking its hashes."""
+    pairs = [given.rpartition("=") for given in column or ()]
+    if not all(heading for heading, _, _ in pairs):
+        raise typer.BadParameter("Write HEADING=MEANING, such as FILEPATH=native.", param_hint="--column")
     with progress_bars():
-        done = likeness.import_production(folder, dat, into=into, opt=opt, root=root, dates=dates, encoding=encoding)
+        done = likeness.import_production(
+            folder,
+            dat,
+            into=into,
+            opt=opt,
+            root=root,
+            dates=dates,
+            encoding=encoding,
+            opt_encoding=opt_encoding,
+            columns={heading: meaning.strip().lower() for heading, _, meaning in pairs},
+            analyse_pages=analyse_pages,
+        )
+    for path in done.not_analysed:
+        say(f"not analysed: {path} cannot be read, and its pages may be slip sheets. Ask for it as an image or a PDF.")
+    for bates in done.emails_not_checked:
+        say(f"hash not checked: {bates} is an email, which review platforms hash by its fields and not by its bytes.")
     for file in done.not_named:
         say(f"not imported, since no load file names it: {file}")
     for path in done.nearly_blank:
         say(f"nearly blank: {path}. If it is a slip sheet, list it under [[exclude]] in case.toml.")
     say(f"Imported {done.files} files of {done.documents} documents. They are listed in {done.exhibit_list}.")
-    say(f"The produced hash matched for {done.hashes_checked}. The others have none, or one for a file not produced.")
+    say(f"The produced hash matched for {done.hashes_checked}. The others have none, or one that cannot be checked.")
+    _describe_table(done.table)
 
 
 @app.command()
@@ -73,6 +105,9 @@ def check(folder: Folder) -> None:
     _name_passed_over(case.inputs)
     if "context" not in (roles := {works.role for works in case.sets}) and "defendant" in roles:
         say("There is no context. A firm finding needs works by others, in folders under context/.")
+    for table in case.papers.tables:
+        _describe_table(table)
+    say(f"Designated: {sum(bool(item.designation) for item in case.inputs)} of {len(case.inputs)} files.")
     say(f"No problems in {len(case.inputs)} files.")
 
 
@@ -155,6 +190,12 @@ def diff(
     for heading, lines in (("Inputs", changes.inputs), ("Settings", changes.settings), ("Results", changes.results)):
         for line in (f"{heading}:{' no change' * (not lines)}", *(f"  {line}" for line in lines)):
             say(line, result=True)
+
+
+def _describe_table(table: "TableSummary") -> None:
+    sources = f", from: {', '.join(table.designating_columns)}" if table.designating_columns else ""
+    say(f"{table.table} designates {table.designated} file{'s' * (table.designated != 1)}{sources}.")
+    say(f"  Columns ignored: {', '.join(table.ignored_columns) or 'none'}.")
 
 
 def _name_passed_over(inputs: "list[Input]") -> None:

@@ -1,43 +1,34 @@
 """The exhibit list: what is known of each file, and the region in dispute."""
 
-import csv
-import datetime
-import io
+import json
 import re
 import unicodedata
-import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import Any
-from zipfile import BadZipFile, ZipFile
 
 from likeness.errors import IntakeError
 from likeness.findings.basis import Region
 from likeness.findings.evidence import Exhibit
-from likeness.intake import designations
+from likeness.intake.columns import Column, columns_for, heading_key, read_headings, stated_meanings
 from likeness.intake.dates import Order, parse_date
-from likeness.spreadsheet import unguarded
+from likeness.intake.designation_columns import DesignationReader, TableSummary, is_designation_heading
+from likeness.intake.designations import is_legend, is_no, is_yes, legend, might_designate
+from likeness.intake.tables import NO_STORED_VALUE, Rows, Sheet, quoted, read_delimited, read_workbook, tidy
 
 MIN_REGION_SIDE = 16
-MAX_WORKBOOK_BYTES = 128 * 1024**2
-MAX_CELLS = 3_000_000
 
-_HEADINGS = {
-    "path": ("path", "file", "filename", "filepath"),
-    "bates": ("bates", "batesnumber", "batesno", "begbates", "batesbegin"),
-    "title": ("title", "worktitle", "titleofwork"),
-    "author": ("author", "artist", "creator"),
-    "date": ("date", "datecreated", "creationdate", "dateofcreation", "created", "year"),
-    "registration": ("registration", "registrationnumber", "registrationno", "regno", "copyrightregistration"),
-    "document": ("firstbatesofdocument",),
-    "custodian": ("custodian",),
-    "produced_hash": ("producedhash",),
-    "region": ("region", "regions"),
-}
-_COLUMNS = {heading: column for column, headings in _HEADINGS.items() for heading in headings}
+_FIELDS = ("bates", "title", "author", "date", "registration", "custodian", "region", "document", "produced_hash")
+_MOVE_IT = "which might designate files. Put any designation in a column of the list, on the row of each file"
 
-Rows = list[list[str]]
+
+@dataclass(frozen=True)
+class ExhibitList:
+    exhibits: dict[str, Exhibit]
+    """By each file's path in the case."""
+    problems: list[str]
+    summary: TableSummary
 
 
 def fold(path: str) -> str:
@@ -46,42 +37,118 @@ def fold(path: str) -> str:
     return unicodedata.normalize("NFKC", PurePosixPath(spaced).as_posix()).casefold()
 
 
-def parse_exhibits(name: str, data: bytes, paths: Iterable[str]) -> tuple[dict[str, Exhibit], list[str]]:
-    """The rows of the list called `name`, each under the one of `paths` that it describes, and the problems found."""
-    rows = _sheet(name, data) if name.lower().endswith(".xlsx") else _delimited(name, data)
-    header = _header(rows)
-    if header is None:
-        if not any(cell for row in rows for cell in row):
-            return {}, []
-        raise IntakeError(f"{name} has no column headed `path` or `file`. Add one that names each row's image.")
-    columns = _columns(rows[header])
-    if repeated := {column for column in columns if column and columns.count(column) > 1}:
-        raise IntakeError(f"{name} has more than one column for `{min(repeated)}`. Remove or rename all but one.")
-    find, order = _finder(paths), _date_order(rows[header][columns.index("date")] if "date" in columns else "")
+class PathIndex:
+    """Finds a file or a folder of the case by its path or by any ending of it, such as the bare name."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._contents: dict[str, list[str]] = defaultdict(list)
+        self._endings: dict[str, list[str]] = defaultdict(list)
+        for path in paths:
+            parts = path.split("/")
+            for end in range(len(parts)):
+                self._contents["/".join(parts[: end + 1])].append(path)
+        for path in self._contents:
+            parts = fold(path).split("/")
+            for start in range(len(parts)):
+                self._endings["/".join(parts[start:])].append(path)
+
+    def __contains__(self, typed: str) -> bool:
+        return fold(typed) in self._endings
+
+    def find(self, typed: str) -> tuple[str, list[str]]:
+        """The whole path, and the files that it covers. Raises `ValueError`, with the remedy."""
+        if not typed:
+            raise ValueError("names no file. Fill in its path")
+        found = self._endings.get(fold(typed), [])
+        if typed in found:
+            found = [typed]
+        if not found:
+            raise ValueError(f"names {typed}, which is not in the case. Correct the path, or remove the row")
+        if len(found) > 1:
+            raise ValueError(f"names {typed}, which could be {found[0]} or {found[1]}. Give the whole path")
+        return found[0], self._contents[found[0]]
+
+
+def parse_exhibits(name: str, data: bytes, index: PathIndex, meanings: Mapping[str, str] | None = None) -> ExhibitList:
+    """Read the list called `name`. `meanings` is what the user has said of its columns, by heading."""
+    stated = stated_meanings(meanings or {})
+    sheets = read_workbook(name, data) if name.lower().endswith(".xlsx") else [_read_csv(name, data, index, stated)]
+    lists = [sheet for sheet in sheets if _header_row(sheet.rows, stated) is not None]
+    if len(lists) > 1:
+        lists = [sheet for sheet in lists if not _is_ignored(sheet.name, stated)]
+    if len(lists) > 1:
+        raise IntakeError(
+            f"{name} lists exhibits on more than one sheet. Put them all on one, or {_ignoring(lists[1].name)}."
+        )
+    if not lists:
+        if any(cell for sheet in sheets for row in sheet.rows for cell in row):
+            raise IntakeError(f"{name} has no column headed `path` or `file`. Add one that names each row's image.")
+        return ExhibitList({}, [], TableSummary(name, 0, [], []))
+    (sheet,), others = lists, [sheet for sheet in sheets if sheet is not lists[0]]
+    header = _header_row(sheet.rows, stated) or 0
+    columns = _columns(sheet.rows[header], stated)
+    used = _used_columns(name, columns)
+    reader = DesignationReader(name, columns, sheet.rows[header + 1 :])
+    exhibits, problems = _read_rows(sheet.rows, header, used, reader, index)
+    problems += _designations_outside_the_list(sheet, header, others, stated)
+    problems = [f"{name}, {problem}." for problem in problems] + reader.problems(_stating)
+    present = {heading_key(column.name) for column in columns}
+    problems += [
+        f"{name} has no column {quoted(heading)}, which case.toml names under [columns]. Correct the name."
+        for heading, meaning in (meanings or {}).items()
+        if meaning != "ignore" and heading_key(heading) not in present
+    ]
+    designated = sum(bool(exhibit.designation) for exhibit in exhibits.values())
+    unread = [other.name for other in others if any(map(any, other.rows))]
+    return ExhibitList(exhibits, problems, reader.summary(designated, used.values(), unread))
+
+
+def _read_rows(
+    rows: Rows, header: int, used: dict[str, Column], reader: DesignationReader, index: PathIndex
+) -> tuple[dict[str, Exhibit], list[str]]:
+    order = _date_order(used["date"].heading if "date" in used else "")
     exhibits: dict[str, Exhibit] = {}
-    problems = []
+    by_folder, problems = [], []
     for number, row in enumerate(rows[header + 1 :], start=header + 2):
-        cells = {column: cell for column, cell in zip(columns, row, strict=False) if column and cell}
-        if designation := row != rows[header] and designations.in_row(rows[header], row):
-            cells["designation"] = designation
-        if not cells or row == rows[header]:
+        if not any(row) or row == rows[header]:
             continue
+        cells = {field: row[c.index] for field, c in used.items() if c.index < len(row) and row[c.index]}
+        typed = cells.pop("path", "")
         try:
-            if any(row[len(columns) :]):
+            if any(row[len(rows[header]) :]):
                 raise ValueError("has more cells than there are headings. Put quotes round text with commas in it")
-            path = find(cells.get("path", ""))
-            exhibit = _exhibit(cells, order)
-            if exhibits.setdefault(path, exhibit) != exhibit:
+            if typed == NO_STORED_VALUE:
+                raise ValueError("names its file by a formula with no stored value. Recalculate and save the workbook")
+            # A row that holds only a designation may be the heading of the rows below it.
+            if len(filled := set(row) - {""}) == 1 and typed not in index and might_designate(text := min(filled)):
+                raise ValueError(f"says only {quoted(text)}, {_MOVE_IT}, and remove this row")
+            designation = reader.read(number, row)
+            if not (typed or cells or designation):
+                continue
+            path, covered = index.find(typed)
+            if covered != [path]:
+                if cells:
+                    raise ValueError(f"names the folder {path}, which can take only a designation. Name each file")
+                by_folder += [(file, designation) for file in covered if designation]
+            elif exhibits.setdefault(path, exhibit := _exhibit(cells, designation, order)) != exhibit:
                 raise ValueError(f"describes {path} a second time, differently. Keep one row for each file")
         except ValueError as error:
-            problems.append(f"{name}, row {number}, {error}.")
+            problems.append(f"row {number}, {error}")
+    for path, designation in by_folder:
+        exhibits[path] = with_designation(exhibits.get(path, Exhibit()), designation)
     return exhibits, problems
 
 
-def _exhibit(cells: dict[str, str], order: Order | None) -> Exhibit:
+def with_designation(exhibit: Exhibit, designation: str | None) -> Exhibit:
+    """The exhibit under the stricter of its own designation and this one."""
+    return exhibit.model_copy(update={"designation": legend([exhibit.designation, designation])})
+
+
+def _exhibit(cells: dict[str, str], designation: str | None, order: Order | None) -> Exhibit:
     parsed = {
         "region": _region(cells.get("region")),
         "date": parse_date(cells["date"], order) if "date" in cells else None,
+        "designation": designation,
     }
     return Exhibit.model_validate(cells | parsed)
 
@@ -92,89 +159,97 @@ def _date_order(heading: str) -> Order | None:
     return None if hint is None else "mdy" if hint[1] else "dmy"
 
 
-def _delimited(name: str, data: bytes) -> Rows:
+def _read_csv(name: str, data: bytes, index: PathIndex, stated: Mapping[str, str]) -> Sheet:
     try:
         text = data.decode("utf-8-sig")
-        readings = [
-            _tidy(csv.reader(io.StringIO(text, newline=""), delimiter=mark, skipinitialspace=True, strict=False))
-            for mark in ",;\t|"
-        ]
-    except (UnicodeDecodeError, csv.Error) as error:
+    except UnicodeDecodeError as error:
         raise IntakeError(f"{name} is not UTF-8 text in rows. Save it again as “CSV UTF-8”, or as .xlsx.") from error
-    return max(readings, key=lambda rows: 0 if (at := _header(rows)) is None else sum(map(bool, _columns(rows[at]))))
 
+    def known_headings(separator: str) -> int:
+        rows = read_delimited(text[:100_000], separator, strict=False)
+        at = _header_row(rows, stated)
+        return 0 if at is None else sum(bool(column.meaning) for column in _columns(rows[at], stated))
 
-def _sheet(name: str, data: bytes) -> Rows:
-    import openpyxl  # Slow to import, and most cases have no workbook.
-
+    separator = max(",;\t|", key=known_headings)
     try:
-        if sum(part.file_size for part in ZipFile(io.BytesIO(data)).infolist()) > MAX_WORKBOOK_BYTES:
-            raise IntakeError(f"{name} unpacks to more than {MAX_WORKBOOK_BYTES >> 20} MiB. Save it as “CSV UTF-8”.")
-        book = openpyxl.load_workbook(io.BytesIO(data), data_only=True)
-    except (BadZipFile, KeyError, ValueError, OSError, SyntaxError, TypeError, EOFError, zlib.error) as error:
-        raise IntakeError(f"{name} is not an Excel workbook. Save it again as .xlsx.") from error
-    sheets = [_tidy(_as_shown(name, sheet)) for sheet in book.worksheets]
-    lists = [rows for rows in sheets if _header(rows) is not None]
-    if len(lists) > 1:
-        raise IntakeError(f"{name} lists exhibits on more than one sheet. Put them all on one.")
-    return (lists or sheets)[0]
+        rows = read_delimited(text, separator)
+        for number, row in enumerate(rows, start=1):
+            # Two stray quotes make one valid cell of all the rows between them.
+            lines = (line for cell in row if "\n" in cell for line in cell.splitlines() if separator in line)
+            if inside := next((part for line in lines for part in line.split(separator) if part in index), ""):
+                raise ValueError(
+                    f"row {number}, has a quote that is not closed on its line, and hides {inside.strip()}"
+                )
+    except ValueError as error:
+        raise IntakeError(f"{name}, {error}. Close the quote or remove it, or save the list as .xlsx.") from error
+    return Sheet(tidy(rows))
 
 
-def _as_shown(name: str, sheet: Any) -> list[list[object]]:
-    """A cell that is merged down several rows speaks for each, and a date is no more exact than its format."""
-
-    def shown(cell: Any) -> object:
-        form = re.sub(r"\[.*?\]", "", cell.number_format.lower())
-        if isinstance(cell.value, datetime.date) and "d" not in form:
-            return cell.value.isoformat()[: 7 if "m" in form else 4]
-        return cell.value
-
-    # A sheet's own size counts empty cells that have a format, which may lie a million rows down.
-    filled = [(1, 1), *(place for place, cell in sheet._cells.items() if cell.value is not None)]
-    height, width = map(max, zip(*filled, strict=True))
-    if height * width > MAX_CELLS:
-        raise IntakeError(f"{name} has text as far off as row {height}, column {width}. Delete what is not the list.")
-    rows = [[shown(cell) for cell in row] for row in sheet.iter_rows(1, height, 1, width)]
-    for merged in (merged for merged in sheet.merged_cells.ranges if merged.min_col <= width):
-        for row in rows[merged.min_row : merged.max_row]:
-            row[merged.min_col - 1] = rows[merged.min_row - 1][merged.min_col - 1]
-    return rows
+def _columns(row: list[str], stated: Mapping[str, str]) -> list[Column]:
+    return read_headings(row, ("path", "native", *_FIELDS), stated)
 
 
-def _tidy(rows: Iterable[Iterable[object]]) -> Rows:
-    return [["" if cell is None else unguarded(" ".join(str(cell).split())) for cell in row] for row in rows]
+def _header_row(rows: Rows, stated: Mapping[str, str]) -> int | None:
+    return next((at for at, row in enumerate(rows) if any(row) and _path_columns(_columns(row, stated))), None)
 
 
-def _columns(row: list[str]) -> list[str | None]:
-    """The column that each heading stands for. A hint in brackets after a heading is ignored."""
-    return [_COLUMNS.get(re.sub(r"\(.*\)|[\W_]", "", cell.casefold())) for cell in row]
+def _path_columns(columns: list[Column]) -> list[Column]:
+    return columns_for("path", columns) or columns_for("native", columns)[:1]
 
 
-def _header(rows: Rows) -> int | None:
-    return next((index for index, row in enumerate(rows) if "path" in _columns(row)), None)
+def _used_columns(name: str, columns: list[Column]) -> dict[str, Column]:
+    """The column that gives each field. A choice between two is never made where it could change a finding."""
+    found = {"path": _path_columns(columns)} | {field: columns_for(field, columns) for field in _FIELDS}
+    for field, (first, second, *_) in ((field, several) for field, several in found.items() if len(several) > 1):
+        if field in ("path", "date", "region") or heading_key(first.heading) == heading_key(second.heading):
+            raise IntakeError(
+                f"{name} has more than one column for `{field}`. Remove or rename all but one, or "
+                f"{_ignoring(second.name)}."
+            )
+    return {field: several[0] for field, several in found.items() if several}
 
 
-def _finder(paths: Iterable[str]) -> Callable[[str], str]:
-    """Finds a file by its path or by any ending of it, such as the bare name."""
-    endings = defaultdict(list)
-    for path in paths:
-        parts = fold(path).split("/")
-        for start in range(len(parts)):
-            endings["/".join(parts[start:])].append(path)
+def _designations_outside_the_list(
+    sheet: Sheet, header: int, others: list[Sheet], stated: Mapping[str, str]
+) -> Iterator[str]:
+    """Titles, comments, sheets' names and other sheets designate nothing, so they must not seem to."""
+    others = [other for other in others if not _is_ignored(other.name, stated)]
+    texts = [(f"row {at}", cell) for at, row in enumerate(sheet.rows[:header], start=1) for cell in row if cell]
+    texts += [("the sheet's name", sheet.name), *(remark for one in (sheet, *others) for remark in one.remarks)]
+    for place, text in texts:
+        if might_designate(text) and not _is_ignored(text, stated):
+            yield f"{place}, says {quoted(text)}, {_MOVE_IT}. Then remove this text, or {_ignoring(text)}"
+    for other in others:
+        cells = [(f"row {at}", cell) for at, row in enumerate(other.rows, start=1) for cell in row if cell]
+        # The choices for a drop-down list name no file.
+        if all(is_legend(cell) or is_no(cell) or is_yes(cell) or _is_heading(cell) for _, cell in cells):
+            continue
+        for place, text in [*cells, ("its name", other.name)]:
+            if might_designate(text) or _is_heading(text) or text == NO_STORED_VALUE:
+                yield (
+                    f"sheet {quoted(other.name)}, {place}, says {quoted(text)}, {_MOVE_IT}. Then remove this sheet, "
+                    f"or {_ignoring(other.name)}"
+                )
+                break
 
-    def find(typed: str) -> str:
-        if not typed:
-            raise ValueError("names no file. Fill in its path")
-        found = endings.get(fold(typed), [])
-        if typed in found:
-            return typed
-        if not found:
-            raise ValueError(f"names {typed}, which is not in the case. Correct the path, or remove the row")
-        if len(found) > 1:
-            raise ValueError(f"names {typed}, which could be {found[0]} or {found[1]}. Give the whole path")
-        return found[0]
 
-    return find
+def _is_heading(text: str) -> bool:
+    return len(text.split()) <= 3 and not re.search(r"\d", text) and is_designation_heading(text)
+
+
+def _is_ignored(text: str, stated: Mapping[str, str]) -> bool:
+    return stated.get(heading_key(text)) == "ignore"
+
+
+def _ignoring(text: str) -> str:
+    return f'write `{json.dumps(text, ensure_ascii=False)} = "ignore"` under [columns] in case.toml'
+
+
+def _stating(heading: str) -> str:
+    return (
+        "Correct the cell, or give the column's meaning under [columns] in case.toml: "
+        f'`{json.dumps(heading, ensure_ascii=False)} = "MEANING"`.'
+    )
 
 
 def _region(text: str | None) -> Region | None:

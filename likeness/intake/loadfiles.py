@@ -1,67 +1,92 @@
 """The load files of a production: a DAT, which describes each document, and an OPT, which lists each page."""
 
-import csv
-import io
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import get_args
 
 from likeness.errors import IntakeError
-from likeness.intake import designations
+from likeness.intake.columns import Column, Meaning, columns_for, heading_key, read_headings, stated_meanings
+from likeness.intake.designation_columns import DesignationReader, TableSummary
+from likeness.intake.tables import quoted, read_delimited
 
-_HEADINGS = {
-    "bates": "begbates batesbeg begdoc prodbeg prodbegbates begprod beginbates batesbegin batesstart startbates begno "
-    "begbatesno productionbeginbates productionbegbates bates batesnumber controlnumber docid",
-    "custodian": "custodian custodians allcustodians",
-    "hash": "sha256 sha256hash sha1 sha1hash md5 md5hash hashmd5 md5sum hash hashvalue",
-    "native": "nativepath nativelink nativefile nativefilepath nativefilelink nativelocation native filepath doclink",
-    "title": "title doctitle filename",
-    "author": "author",
-    "date": "docdate date datecreated createdate createddate",
-}
+_FIELDS = ("bates", "custodian", "hash", "native", "title", "author", "date", "path")
+_DAT_SEPARATOR, _DAT_QUOTE = "\x14", "þ"
+_THORN_IN_A_WORD = re.compile(r"(?<=[^\x14\r\nþ])(?<!\x14 )þ(?=[^\W_þ])")
+"""A letter of the text, as in Alþingi, which review platforms do not double as they would a quote."""
 
 
 @dataclass(frozen=True)
 class Document:
-    """`native` is a path as the load file gives it."""
+    """One row of a DAT."""
 
     bates: str
     custodian: str = ""
     designation: str = ""
     hash: str = ""
     native: str = ""
+    """The path of the native file in the production."""
+    path: str = ""
+    """From a column such as FILEPATH, which most often says where the custodian kept the file."""
     title: str = ""
     author: str = ""
     date: str = ""
 
 
-def read_dat(file: Path, encoding: str) -> list[Document]:
-    header, *rows = [*_rows(file, encoding, "\x14", "þ")] or [[]]
-    names = [re.sub(r"[\W_]", "", heading.casefold()) for heading in header]
-    columns = {
-        field: [names.index(name) for name in spellings.split() if name in names]
-        for field, spellings in _HEADINGS.items()
-    }
-    del columns["native"][1:]  # A second such column is the custodian's own path.
-    if not columns["bates"]:
+@dataclass(frozen=True)
+class Dat:
+    documents: list[Document]
+    problems: list[str]
+    summary: TableSummary
+    """Its count of what is designated is of documents."""
+    path_column: str | None
+    """The heading of the column that gave each document's `path`."""
+
+
+def read_dat(file: Path, encoding: str, meanings: Mapping[str, str] | None = None) -> Dat:
+    """`meanings` is what the user has said of its columns, by heading."""
+    text = _THORN_IN_A_WORD.sub("þþ", _decode(file, _bytes(file), encoding, "--encoding"))
+    (_, header), *rows = _rows(file, text, _DAT_SEPARATOR, _DAT_QUOTE) or [(1, [])]
+    # FILENAME is among the headings of both a title and a path, and here it is the title.
+    columns = read_headings(header, _FIELDS, stated_meanings(meanings or {}))
+    used = {field: columns_for(field, columns) for field in _FIELDS}
+    if not used["bates"]:
         raise IntakeError(
             f"{file} has no column of Bates numbers, such as BEGBATES. Check that it is a DAT file with a header row, "
-            "and its --encoding."
+            "and its --encoding, or name the column with --column HEADING=bates."
         )
-    documents = []
-    for number, row in enumerate(rows, start=2):
+    _require_known(file, columns, meanings or {})
+    del used["native"][1:]  # A second such column is the custodian's own path.
+    del used["path"][0 if used["native"] else 1 :]
+    lines = [[" ".join(cell.replace("®", " ").split()) for cell in row] for _, row in rows]  # ® is a line break.
+    reader, documents = DesignationReader(str(file), columns, lines), []
+    for (number, row), line in zip(rows, lines, strict=True):
         if len(row) != len(header):
             raise IntakeError(f"{file}, row {number}, has {len(row)} fields, not {len(header)}. Ask for it again.")
-        cells = {field: next((row[at] for at in places if row[at]), "") for field, places in columns.items()}
-        cells["designation"] = designations.in_row(header, [_one_line("", cell) for cell in row]) or ""
-        documents.append(Document(**{field: _one_line(field, text) for field, text in cells.items()}))
-    return documents
+        cells = {
+            field: next(filter(None, ((row if field in ("native", "path") else line)[c.index] for c in several)), "")
+            for field, several in used.items()
+        }
+        documents.append(Document(**cells, designation=reader.read(number, line) or ""))
+    taken = [column for field in _FIELDS if field != "path" for column in used[field]]
+    summary = reader.summary(sum(bool(document.designation) for document in documents), taken)
+    return Dat(documents, reader.problems(_stating), summary, used["path"][0].name if used["path"] else None)
 
 
-def _one_line(field: str, text: str) -> str:
-    """® stands for a line break, except in a path."""
-    return text if field == "native" else " ".join(text.replace("®", " ").split())
+def _require_known(file: Path, columns: list[Column], meanings: Mapping[str, str]) -> None:
+    allowed = [meaning for meaning in get_args(Meaning) if meaning not in ("path", "region", "registration")]
+    for heading, meaning in meanings.items():
+        if heading_key(heading) not in {heading_key(column.name) for column in columns}:
+            names = ", ".join(column.name for column in columns)
+            raise IntakeError(f"{file} has no column {quoted(heading)}. Its columns are: {names}.")
+        if meaning not in allowed:
+            raise IntakeError(f"The column {heading} cannot mean {quoted(meaning)}. Use one of: {', '.join(allowed)}.")
+
+
+def _stating(heading: str) -> str:
+    return f'Give the column\'s meaning with --column "{heading}=MEANING".'
 
 
 @dataclass
@@ -74,9 +99,12 @@ class Pages:
 
 
 def read_opt(file: Path, encoding: str) -> dict[str, Pages]:
-    """By each document's first Bates number."""
+    """By each document's first Bates number. Any UTF `encoding` serves for any other."""
+    data = _bytes(file)
+    if encoding.casefold().startswith("utf"):
+        encoding = json.detect_encoding(data)  # An OPT is often plain ASCII beside a DAT in UTF-16.
     documents: dict[str, Pages] = {}
-    for number, row in enumerate(_rows(file, encoding, ",", '"'), start=1):
+    for number, row in _rows(file, _decode(file, data, encoding, "--opt-encoding"), ",", '"'):
         if not 4 <= len(row) <= 7 or (row[3].upper() != "Y" and not documents):
             raise IntakeError(f"{file}, row {number}, is not a page of a document. Check that it is an OPT file.")
         if row[3].upper() == "Y":
@@ -86,15 +114,27 @@ def read_opt(file: Path, encoding: str) -> dict[str, Pages]:
     return documents
 
 
-def _rows(file: Path, encoding: str, separator: str, quote: str) -> Iterator[list[str]]:
+def _bytes(file: Path) -> bytes:
     try:
-        text = file.read_bytes().decode(encoding).removeprefix("\ufeff")
-        csv.field_size_limit(2**31 - 1)  # A DAT may hold a document's whole text.
-        rows = [*csv.reader(io.StringIO(text, newline=""), delimiter=separator, quotechar=quote)]
+        return file.read_bytes()
     except OSError as error:
         raise IntakeError(f"{file} cannot be read ({error.strerror}). Check the path.") from error
-    except (UnicodeError, LookupError, csv.Error) as error:
-        raise IntakeError(
-            f"{file} is not text in {encoding}. Give its --encoding, such as cp1252 or utf-16."
-        ) from error
-    return ([cell.strip() for cell in row] for row in rows if any(cell.strip(" \x1a") for cell in row))
+
+
+def _decode(file: Path, data: bytes, encoding: str, option: str) -> str:
+    try:
+        return data.decode(encoding).removeprefix("\ufeff")
+    except (UnicodeError, LookupError) as error:
+        raise IntakeError(f"{file} is not text in {encoding}. Give its {option}, such as cp1252 or utf-16.") from error
+
+
+def _rows(file: Path, text: str, separator: str, quote: str) -> list[tuple[int, list[str]]]:
+    """The rows that are not blank, each with its number."""
+    try:
+        rows = list(enumerate(read_delimited(text, separator, quote), start=1))
+    except ValueError as error:
+        raise IntakeError(f"{file}, {error}. Check its --encoding, or ask for it again.") from error
+    for number, row in rows:
+        if any(separator in cell and "\n" in cell for cell in row):
+            raise IntakeError(f"{file}, row {number}, has a quote ({quote}) that hides later rows. Ask for it again.")
+    return [(number, [cell.strip() for cell in row]) for number, row in rows if any(map(str.strip, row))]

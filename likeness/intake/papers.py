@@ -11,18 +11,22 @@ from likeness import software
 from likeness.errors import IntakeError
 from likeness.findings.evidence import Exhibit, Expert
 from likeness.intake import layout
+from likeness.intake.designation_columns import TableSummary
 from likeness.intake.designations import legend
-from likeness.intake.exhibits import fold, parse_exhibits
+from likeness.intake.exhibits import PathIndex, fold, parse_exhibits, with_designation
+from likeness.intake.expert_text import intended_path
 from likeness.intake.marks import SavedMark, parse_marks
+from likeness.intake.production import LIST_COLUMNS
 from likeness.intake.settings import Settings, parse_settings
 from likeness.intake.text import as_text
+from likeness.intake.unread_lists import unread_lists
 from likeness.intake.works import PassedOver
 
 MAX_BYTES = 64 * 1024**2
 
 
 class Papers:
-    """Goes on past each problem, so that the user hears of them all. What is parsed is what was hashed."""
+    """Reads those files from the bytes that it hashes, and collects their problems instead of stopping at one."""
 
     def __init__(self, files: dict[str, Path]) -> None:
         self.problems: list[str] = []
@@ -37,6 +41,8 @@ class Papers:
                 self.audits_something = bool(re.search(rb"(?m)^\s*\[+\s*audit", data))
                 self.settings = parse_settings(data)
                 self.audits_something = bool(self.settings.audit)
+        self.tables: list[TableSummary] = []
+        """For each exhibit list: how many files it designates, from which columns, and which columns were ignored."""
         self.exhibits = self._exhibits()
         self.expert = self._expert()
         self.templates = self._templates()
@@ -54,8 +60,7 @@ class Papers:
 
     def designate(self, paths: set[str], designation: str | None) -> None:
         for path in paths if designation else ():
-            known = self.exhibits.get(path, Exhibit())
-            self.exhibits[path] = known.model_copy(update={"designation": legend([known.designation, designation])})
+            self.exhibits[path] = with_designation(self.exhibits.get(path, Exhibit()), designation)
 
     @contextmanager
     def noting(self) -> Iterator[None]:
@@ -84,34 +89,48 @@ class Papers:
         """The case's own list adds to its productions'. A designation is never lowered, and covers a document."""
         lists = [path for path in self._files if re.fullmatch(rf"{layout.PRODUCTIONS}/[^/]+/exhibits\.csv", path)]
         merged: dict[str, Exhibit] = {}
-        if not any(path.lower() in layout.EXHIBIT_LISTS for path in self._files):
-            strays = (path for path in self._files if re.fullmatch(r"(?i)[^/]*exhibit[^/]*\.(csv|xlsx?)", path))
-            self.problems += [f"{path} would not be read. Save it as exhibits.csv or exhibits.xlsx." for path in strays]
+        index = PathIndex(self._files)
         with self.noting():
             for name in lists + self._one_of(*layout.EXHIBIT_LISTS):
-                exhibits, problems = parse_exhibits(name, self._bytes(name, "An exhibit list."), self._files)
-                self.problems += problems
-                for path, exhibit in exhibits.items():
+                meanings = LIST_COLUMNS if name in lists else self.settings.columns
+                listed = parse_exhibits(name, self._bytes(name, "An exhibit list."), index, meanings)
+                self.problems += listed.problems
+                self.tables.append(listed.summary)
+                for path, exhibit in listed.exhibits.items():
                     earlier = merged.get(path, Exhibit())
-                    strictest = {"designation": legend([earlier.designation, exhibit.designation])}
-                    merged[path] = earlier.model_copy(update=exhibit.model_dump(exclude_none=True) | strictest)
+                    updated = earlier.model_copy(update=exhibit.model_dump(exclude_none=True))
+                    merged[path] = with_designation(updated, earlier.designation)
+        self.problems += unread_lists(self._unaccounted(), index, {one.bates for one in merged.values() if one.bates})
         documents = defaultdict(list)
         for exhibit in merged.values():
             documents[exhibit.document].append(exhibit.designation)
         whole = {document: {"designation": legend(given)} for document, given in documents.items() if document}
         return {path: exhibit.model_copy(update=whole.get(exhibit.document or "")) for path, exhibit in merged.items()}
 
+    def _unaccounted(self) -> dict[str, Path]:
+        """The files that are not an exhibit list, part of an imported production, or excluded."""
+        excluded = tuple(f"{fold(exclusion.path)}/" for exclusion in self.settings.exclude)
+        return {
+            path: file
+            for path, file in self._files.items()
+            if path.lower() not in layout.EXHIBIT_LISTS
+            and not re.fullmatch(rf"{layout.PRODUCTIONS}/[^/]+/(exhibits\.csv|natives/.+)", path)
+            and not (excluded and f"{fold(path)}/".startswith(excluded))
+        }
+
     def _expert(self) -> Expert:
-        """A part that is only the name of a text file stands for what the file says."""
+        """A part that is the path of a text file stands for what the file says."""
         parts, paths = {}, {fold(path): path for path in self._files}
         for part, given in self.settings.expert.model_dump(exclude_none=True).items():
             text = given.strip()
             with self.noting():
-                if fold(text) in paths and text.lower().endswith((".txt", ".md")):
-                    text = self._text(paths[fold(text)], "The expert's text.")
-                elif re.fullmatch(r"\S+\.(txt|md|docx?|pdf|rtf)", text, re.IGNORECASE):
+                if (path := intended_path(text, paths)) and path in paths and path.endswith((".txt", ".md")):
+                    text = self._text(paths[path], "The expert's text.")
+                elif path:
                     raise IntakeError(
-                        f"case.toml gives `expert.{part}` as {text}. Name a .txt file that is in the case."
+                        f"case.toml gives `expert.{part}` as {text}, which is not a .txt file in the case. Give the "
+                        "path of one from the case folder. If these are the expert's own words, write a sentence "
+                        "that ends with a full stop."
                     )
             parts[part] = "\n".join(line.rstrip() for line in text.strip().splitlines()) or None
         return Expert(**parts)

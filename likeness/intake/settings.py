@@ -21,6 +21,7 @@ from pydantic import (
 from likeness.defaults import GUIDANCE, STEPS
 from likeness.errors import IntakeError
 from likeness.findings.evidence import Expert, Provenance
+from likeness.intake.columns import Meaning
 from likeness.intake.text import as_text
 
 DEFAULT_BACKBONE = "vit_base_patch32_clip_quickgelu_224.openai"
@@ -147,6 +148,7 @@ class Settings(Table, frozen=True):
     analysis: AnalysisTable = AnalysisTable()
     expert: ExpertTable = ExpertTable()
     sets: dict[str, SetTable] = {}
+    columns: dict[str, Annotated[Meaning, _any_case]] = {}
     exclude: tuple[Exclusion, ...] = ()
     audit: tuple[AuditTable, ...] = ()
 
@@ -160,7 +162,12 @@ _TABLES: dict[str, type[Table]] = {
     "exclude": Exclusion,
     "audit": AuditTable,
 }
-_KEYS = ["format", *_TABLES, *(f"{name}.{key}" for name, table in _TABLES.items() for key in table.model_fields)]
+_KEYS = [
+    "format",
+    "columns",
+    *_TABLES,
+    *(f"{name}.{key}" for name, table in _TABLES.items() for key in table.model_fields),
+]
 
 
 def parse_settings(data: bytes) -> Settings:

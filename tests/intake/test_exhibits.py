@@ -11,10 +11,15 @@ from likeness.errors import IntakeError
 from likeness.findings.evidence import Exhibit
 from likeness.intake.dates import is_before, parse_date
 from likeness.intake.designations import legend, parse_designation
-from likeness.intake.exhibits import parse_exhibits
+from likeness.intake.exhibits import PathIndex, parse_exhibits
 
 PATHS = ["plaintiff/a.png", "plaintiff/b.png", "defendant/b.png"]
 EXPECTED = {"plaintiff/a.png": Exhibit(bates="P-1", title="Dawn", region=(1, 2, 30, 40))}
+
+
+def read(name, data):
+    listed = parse_exhibits(name, data, PathIndex(PATHS))
+    return listed.exhibits, listed.problems
 
 
 @pytest.mark.parametrize(
@@ -27,7 +32,7 @@ EXPECTED = {"plaintiff/a.png": Exhibit(bates="P-1", title="Dawn", region=(1, 2, 
     ],
 )
 def test_a_list_as_people_save_it(text):
-    assert parse_exhibits("exhibits.csv", text.encode(), PATHS) == (EXPECTED, [])
+    assert read("exhibits.csv", text.encode()) == (EXPECTED, [])
 
 
 def test_a_workbook():
@@ -35,7 +40,7 @@ def test_a_workbook():
     for row in (["Exhibits"], [], ["Path", "Bates", "Title", "Region"], ["a.png", "P-1", "Dawn", "1 2 30 40"]):
         book.active.append(row)
     book.save(saved)
-    assert parse_exhibits("exhibits.xlsx", saved.getvalue(), PATHS) == (EXPECTED, [])
+    assert read("exhibits.xlsx", saved.getvalue()) == (EXPECTED, [])
 
 
 @pytest.mark.parametrize(
@@ -51,21 +56,21 @@ def test_a_workbook():
     ],
 )
 def test_a_doubtful_row_is_named_and_never_guessed(rows, message):
-    _, (problem,) = parse_exhibits("exhibits.csv", f"path,region\n{rows}".encode(), PATHS)
+    _, (problem,) = read("exhibits.csv", f"path,region\n{rows}".encode())
     assert message in problem
     assert problem.startswith("exhibits.csv, row ")
 
 
 def test_a_list_that_names_no_files_is_refused():
     with pytest.raises(IntakeError, match="no column headed"):
-        parse_exhibits("exhibits.csv", b"bates,region\nP-1,1 2 30 40", PATHS)
+        read("exhibits.csv", b"bates,region\nP-1,1 2 30 40")
 
 
 @given(st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0")), st.sampled_from(",;\t"))
 def test_any_title_comes_back_as_written(title, separator):
     saved = io.StringIO()
     csv.writer(saved, delimiter=separator).writerows([["path", "title"], ["a.png", title]])
-    exhibits, problems = parse_exhibits("exhibits.csv", saved.getvalue().encode(), PATHS)
+    exhibits, problems = read("exhibits.csv", saved.getvalue().encode())
     assert (exhibits["plaintiff/a.png"].title or "", problems) == (" ".join(title.split()), [])
 
 
@@ -94,13 +99,13 @@ def test_a_date_as_people_write_it(text, date):
     "text", ["03/04/1928", "11/18/28", "43891", "1928-13-01", "31/02/1928", "spring", "March 4", "1928-29"]
 )
 def test_a_doubtful_date_is_a_message(text):
-    _, (problem,) = parse_exhibits("exhibits.csv", f"path,date\na.png,{text}".encode(), PATHS)
+    _, (problem,) = read("exhibits.csv", f"path,date\na.png,{text}".encode())
     assert f"row 2, gives the date “{text}”" in problem
 
 
 @pytest.mark.parametrize(("hint", "date"), [("MM/DD/YYYY", "1928-03-04"), ("dd/mm/yyyy", "1928-04-03")])
 def test_a_heading_can_settle_the_order(hint, date):
-    exhibits, _ = parse_exhibits("exhibits.csv", f"path,Date ({hint})\na.png,03/04/1928".encode(), PATHS)
+    exhibits, _ = read("exhibits.csv", f"path,Date ({hint})\na.png,03/04/1928".encode())
     assert exhibits["plaintiff/a.png"].date == date
 
 
@@ -137,7 +142,7 @@ def test_the_strictest_designation_gives_the_legend(cells, expected):
     ],
 )
 def test_a_designation_counts_in_whatever_column(headings, cells, expected):
-    exhibits, _ = parse_exhibits("exhibits.csv", f"path,{headings}\na.png,{cells}".encode(), PATHS)
+    exhibits, _ = read("exhibits.csv", f"path,{headings}\na.png,{cells}".encode())
     assert exhibits["plaintiff/a.png"].designation == expected
 
 
@@ -149,5 +154,5 @@ def test_a_workbook_is_read_as_it_is_shown():
     book.active.merge_cells("B2:B3")
     book.active["C3"].number_format = "mmm-yy"
     book.save(saved)
-    exhibits, _ = parse_exhibits("exhibits.xlsx", saved.getvalue(), PATHS)
+    exhibits, _ = read("exhibits.xlsx", saved.getvalue())
     assert [(one.designation, one.date) for one in exhibits.values()] == [("AEO", "2019-03-01"), ("AEO", "2019-03")]

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from likeness.errors import IntakeError
 from likeness.intake.dates import parse_date
 from likeness.intake.designations import legend, parse_designation
-from likeness.intake.exhibits import parse_exhibits
+from likeness.intake.exhibits import PathIndex, parse_exhibits
 from likeness.intake.loadfiles import read_dat, read_opt
 from likeness.intake.settings import parse_settings
 from likeness.spreadsheet import as_csv, unguarded
 
-CELLS = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="þ®\0"), max_size=20)
+CELLS = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="þ®\0\x14"), max_size=20)
 BATES = st.from_regex(r"[A-Z]{1,4}-[0-9]{3,6}", fullmatch=True)
 FORMS = ["%Y-%m-%d", "%B %d, %Y", "%d %b %Y", "%Y/%m/%d", "%Y-%m-%d 00:00:00"]
 LEGENDS = st.sampled_from(["Confidential", "highly confidential", "Attorneys' Eyes Only", "AEO", "None", ""])
@@ -26,7 +26,9 @@ LEGENDS = st.sampled_from(["Confidential", "highly confidential", "Attorneys' Ey
 def test_a_dat_gives_back_its_documents(tmp_path_factory, rows, ending, swapped):
     lines = ("\x14".join(f"þ{cell}þ" for cell in row[:: 1 - 2 * swapped]) for row in [("BegBates", "TITLE"), *rows])
     (file := tmp_path_factory.mktemp("dat") / "a.dat").write_bytes(ending.join(lines).encode())
-    assert [(d.bates, d.title) for d in read_dat(file, "utf-8")] == [(n, " ".join(text.split())) for n, text in rows]
+    assert [(d.bates, d.title) for d in read_dat(file, "utf-8").documents] == [
+        (n, " ".join(text.split())) for n, text in rows
+    ]
 
 
 @given(st.dictionaries(BATES, st.integers(1, 4), max_size=5))
@@ -76,7 +78,8 @@ def test_no_text_becomes_a_formula_and_all_of_it_comes_back(text):
 @given(st.lists(st.sampled_from([*'",;\t\n\r-/ 019é\0', "a.png", "2020", "c."]), max_size=25).map("".join))
 def test_any_exhibit_list_gives_exhibits_or_problems_that_name_it(text):
     try:
-        exhibits, problems = parse_exhibits("exhibits.csv", f"file,date,region\n{text}".encode(), ["plaintiff/a.png"])
+        listed = parse_exhibits("exhibits.csv", f"file,date,region\n{text}".encode(), PathIndex(["plaintiff/a.png"]))
+        exhibits, problems = listed.exhibits, listed.problems
     except IntakeError as error:
         exhibits, problems = {}, error.problems
     assert set(exhibits) <= {"plaintiff/a.png"}
