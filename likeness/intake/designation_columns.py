@@ -32,9 +32,9 @@ class _Kind(Enum):
     UNREAD = auto()
 
 
-_DESIGNATION = "confidential(?:ity)?|designat(?:ions?|ed)|desig|protective|conf|legend|endorsements?|vertraulich"
+_DESIGNATION = "confidential(?:ity)?|designat(?:ions?|ed)|desig|protective|conf(?:id)?|legend|endorsements?|vertraulich"
 _FLAG = (
-    "seal(?:ed|ing)?|privileged?|priv|restrict(?:ed|ions?)|protect(?:ed|ion)|tier|po|aeo|eyesonly|hc|oco"
+    "seal(?:e?d|ing)?|privileged?|priv|restrict(?:ed|ions?)|protect(?:ed|ion)|tier|po|aeo|eyesonly|hc|oco"
     "|(?:trade)?secret|secrecy|sensitiv(?:e|ity)|private|withh[eo]ld|claw(?:ed)?back|(?:non|not)public"
     "|outsidecounsel|sourcecode|security|donot(?:publish|disclose|file)"
 )
@@ -42,7 +42,7 @@ _DENIED = "(?:not|non|un|de) ?(?:confidential|designated|sealed|restricted|privi
 _PUBLIC = f"public(?:ly)?|publish(?:able)?|disclos(?:e|able)|releasable|{_DENIED}"
 _FILLER = (
     "is|yn|yesno|flag|status|level|type|order|under|filed?|filing|subject|to|the|highly|attorneys?|only|material"
-    "|doc(?:ument)?|treatment|stamp|text|category|ok|for|can|may|be|release|or|and"
+    "|doc(?:ument)?|treatment|stamp|text|category|ok|for|can|may|be|release|available|or|and"
 )
 _WHOLE_HEADINGS = [
     (re.compile(rf"(?:{_FILLER})*(?:{_PUBLIC})(?:{_FILLER}|{_PUBLIC})*"), _Kind.PUBLIC),
@@ -55,6 +55,7 @@ _PARTS_OF_HEADINGS = [
         re.compile(r"confidential|designat|protective|privilege|eyes only|\b(conf|aeo|sealed|legend|endorsement)\b"),
         _Kind.RELATED,
     ),
+    (re.compile(r"^(access|visibility)( level)?$"), _Kind.RELATED),
     (re.compile(rf"\b({_PUBLIC})\b"), _Kind.RELATED_TO_PUBLIC),
     (
         re.compile(rf"\b({_FLAG}|classifi(ed|cation)|stamp(ed)?|marked|redact|hide|nda|embargo(ed)?)\b"),

@@ -12,13 +12,16 @@ DEFAULT_LEGEND = "CONFIDENTIAL"
 _TIERS = (
     "source code",
     "outside (counsel|attorney)|oco\\b|ocaeo",
-    "eyes only|aeo",
-    "(highly|strictly) conf|hc\\b",
+    "(attorneys?)?eyes ?only|(hc)?aeo",
+    "(highly|strictly) ?conf|hc\\b",
     "confidential",
 )
 _TERMS = (
-    r"confidential(ity)?|vertraulich|highly conf|(hc|oc)?aeo|eyes only|(outside )?(counsel|attorneys?) only"
+    r"(highly|strictly)?confidential(ity)?|vertraulich|highly conf|(hc|oc)?aeo|(attorneys?)?eyes ?only"
+    r"|(outside )?(counsel|attorneys?) only"
     r"|under seal|sealing order|protective order|subject to (the )?po|protected material|trade secrets?|privileged"
+    r"|(sealed|designated|restricted|protected) (per|pursuant|under|by (the )?(court|order))|designated (by|as)"
+    r"|sealed (exhibit|filing|document)|(file|keep|kept|remains?) (sealed|secret|private)"
     r"|attorney client|work product|claw(ed)? ?back|in camera only|(non|not|not for) ?public(ation)?(?! domain)"
     r"|(do not|not to be) (publish|disclos|fil|distribut|releas|shar)(e|ed)?"
 )
@@ -29,7 +32,7 @@ _EVERYDAY_TERMS = (
 )
 """Signs of a designation only where they stand alone: a note may speak of a restricted palette."""
 _JOINING_WORDS = (
-    "highly|strictly|top|outside|attorneys?|counsel|s|only|subject|pursuant|to|the|and|filed|under|per|po"
+    "highly|strictly|top|outside|attorneys?|attys?|counsel|s|only|subject|pursuant|to|the|and|filed|under|per|po"
     "|information|material|business|proprietary|contains"
 )
 _TERM = re.compile(rf"\b({_TERMS})\b")
@@ -37,15 +40,26 @@ _LEGEND_PART = re.compile(rf"\b({_TERMS}|{_EVERYDAY_TERMS})\b")
 _JOINING_WORD = re.compile(rf"\b({_JOINING_WORDS})\b")
 _NEGATED = r"(not|non|un|no longer|de) ?(confidential|designated|sealed|under seal|privileged|restricted|protected)"
 _NO = re.compile(
-    rf"public|none|no|n|false|f|0( 0+)?|n a|na|not applicable|null|nil|normal|unclassified|{_NEGATED}"
+    rf"public(ly available| record)?|open|none|no|nope|non|nein|n|off|unchecked|false|f|0( 0+)?|{_NEGATED}"
+    "|n a|na|not applicable|null|nil|normal|unclassified"
     "|no (confidentiality )?(designation|restrictions?)"
 )
-_YES = re.compile(r"yes|y|x|true|t|1( 0+)?|checked")
+_YES = re.compile(r"yes|oui|ja|si|y|x|true|t|1( 0+)?|checked")
+_SPACED_LETTERS = re.compile(r"\b[a-z]( [a-z]\b){2,}")
 _TICKS = frozenset("✓✔☑☒✅√")
-_OFTEN_MISSPELT = ("confidential", "confidentiality", "designation", "privileged", "restricted", "protective")
+_OFTEN_MISSPELT = (
+    "confidential",
+    "confidentiality",
+    "designation",
+    "privileged",
+    "restricted",
+    "protective",
+    "protected",
+)
 _NOT_MISSPELLINGS = re.compile(
     "confiden(t|tly|ces?)|confidant.*|coinc.*|conse.*|destin.*|deton.*|desicc.*|designat(ed?|ions)|designing"
     "|privileges?|restrict(s|ions?|ive|ing)?|restruc.*|respec.*|retr.*|protect(ed|ion|s)?|pro[dsaj].*"
+    "|prote(st|ctor).*|protract.*"
 )
 
 
@@ -56,7 +70,8 @@ def words(text: str) -> str:
     if not plain.isascii():
         plain = "".join(letter for letter in plain if unicodedata.category(letter) not in ("Mn", "Cf"))
     found = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Za-z]{2})(?=\d)", " ", plain).casefold())
-    return " ".join(_respelt(word) if 8 <= len(word) <= 17 else word for word in found).replace("a e o", "aeo")
+    joined = _SPACED_LETTERS.sub(lambda letters: letters[0].replace(" ", ""), " ".join(found))
+    return " ".join(_respelt(word) if 8 <= len(word) <= 17 else word for word in joined.split())
 
 
 @lru_cache(maxsize=4096)

@@ -80,6 +80,8 @@ def second_sheet(title, *rows):
         ("Status", "Confidential - Filed Under Seal", "CONFIDENTIAL - FILED UNDER SEAL"),
         ("Status", "HIGHLY_CONFIDENTIAL", "HIGHLY_CONFIDENTIAL"),
         ("Status", "Highly Confidental", "HIGHLY CONFIDENTAL"),
+        ("Status", "C O N F I D E N T I A L", "C O N F I D E N T I A L"),
+        ("Status", "HIGHLYCONFIDENTIAL", "HIGHLYCONFIDENTIAL"),
         ("", "A.E.O.", "A.E.O."),
     ],
 )
@@ -129,6 +131,8 @@ def test_an_ordinary_cell_designates_nothing(heading, cell):
         ("Not for publication", "Yes"),
         ("Confidentiality reviewed", "Yes"),
         ("Status", "Sealed"),
+        ("Status", "Sealed by order of 3 May"),
+        ("Access", "Limited"),
         ("Status", "#REF!"),
         ("Notes", "Produced as confidential on 3 March"),
         ("Notes", "Draft; do not publish"),
