@@ -7,9 +7,10 @@ from pathlib import Path
 from likeness import software
 from likeness.analysis.classifier import fitting
 from likeness.analysis.defendants import Assessor
+from likeness.analysis.duplicates import find_duplicates
 from likeness.analysis.error_rates import error_rates
 from likeness.analysis.matching.search import find_matches, pictures_of
-from likeness.analysis.overview import draw_map, find_duplicates
+from likeness.analysis.overview import draw_map
 from likeness.analysis.parameters import Parameters, describe_method
 from likeness.analysis.samples import Embedded, embed_sets, of_role
 from likeness.analysis.validation import Validator
@@ -29,7 +30,7 @@ def analyse(case: Case, networks: Networks, report: Path) -> Findings:
         samples = [works.sample for works in sets]
         plaintiff, accused, context = (pictures_of(of_role(sets, role)) for role in Role)
         matches = find_matches(plaintiff, accused, context, embedder.cache, case_dates(case))
-        duplicates = find_duplicates(samples)
+        duplicates = find_duplicates([(sample.name, sample.works, sample.shots) for sample in samples], embedder.cache)
         copies = [group.paths for group in duplicates] + [[m.original, m.accused] for m in matches if m.corresponds]
         validator = Validator(copies, seed)
         validating = aside.submit(copy_context().run, validator, samples)

@@ -1,35 +1,17 @@
-"""What is seen only across all the sets: pictures that recur, and the t-SNE map."""
-
-from collections import defaultdict
+"""The t-SNE map of all the sets."""
 
 import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 from threadpoolctl import threadpool_limits
 
-from likeness.analysis import sources
 from likeness.analysis.samples import Sample
 from likeness.analysis.space import Scale
-from likeness.findings.evidence import Duplicates
 from likeness.findings.resemblance import MapPoint
 
 MAP_POINTS = 600
 MIN_MAP_POINTS = 20
 PERPLEXITY = 30
-
-
-def find_duplicates(samples: list[Sample]) -> list[Duplicates]:
-    works = [(sample.name, work) for sample in samples for work in sample.works]
-    links = sources.lookalikes([work for _, work in works])
-    links += sources.same_label([(sample.name, shot) for sample in samples for shot in sample.shots.tolist()])
-    groups = defaultdict(list)
-    for (name, work), group in zip(works, sources.components(len(works), links).tolist(), strict=True):
-        groups[group].append((name, work.ref))
-    return [
-        Duplicates(paths=[path for _, path in members], sets=list(dict.fromkeys(name for name, _ in members)))
-        for members in groups.values()
-        if len(members) > 1
-    ]
 
 
 def draw_map(samples: list[Sample], seed: int) -> list[MapPoint]:

@@ -2,9 +2,11 @@
 
 from likeness import software
 from likeness.analysis import (
+    changes,
     classifier,
     clusters,
     cues,
+    duplicates,
     intervals,
     overview,
     rule,
@@ -30,8 +32,11 @@ PARAMETERS: Parameters = {
     "Films: sudden change of detail that begins a shot": films.CUT,
     f"Films: the same, gradual, after {films.DRIFT_SECONDS} seconds": films.DRIFT,
     "Depths tapped, as shares of the network": ", ".join(f"{depth:.2f}" for depth in backbone.DEPTHS),
-    "Thumbnail correlation that makes one shot": sources.SAME_SHOT,
-    "Share of a picture whose match makes one shot": sources.SAME_PICTURE,
+    "Shared layout: least thumbnail correlation": duplicates.SIMILAR_THUMBNAILS,
+    "Shared layout: or least share of a picture that matches": duplicates.SHARED_COVERAGE,
+    "Duplicates: least share of a picture in a crop": duplicates.SMALLEST_CROP,
+    "Duplicates: edge correlation below which a square has changed": changes.CHANGED_BELOW,
+    "Duplicates: most that a moving figure may change": changes.MOST_CHANGED,
     "Fewest sources before grouping by shot": sources.MIN_SOURCES,
     "Folds": validation.FOLD_COUNT,
     "Logistic regression, C": classifier.INVERSE_PENALTY,

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from likeness.analysis import sources
+from likeness.analysis import duplicates, sources
 from likeness.cache import Array
 from likeness.features import views
 from likeness.features.embedder import Embedder, Features
@@ -109,8 +109,8 @@ def embed_sets(sets: list[WorkSet], embedder: Embedder) -> list[Embedded]:
     every = embedder.embed([views.whole(work) for works in sets for work in works.works], "Embedding")
     embedded = []
     for works, features in zip(sets, every.split([len(works.works) for works in sets]), strict=True):
-        shots = sources.shots(works.works, features.pooled, embedder.cache)
-        groups, by_source = sources.independent_groups(shots, works.sources)
+        shots, layouts = duplicates.shots_and_layouts(works.works, features.pooled, embedder.cache)
+        groups, by_source = sources.independent_groups(shots, works.sources, layouts)
         sample = Sample(
             works.name, works.works, features.vectors, features.pooled, shots, numbered_by_content(groups, works.works)
         )
