@@ -2,6 +2,7 @@
 
 import io
 import mimetypes
+import warnings
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -76,7 +77,10 @@ def lay_out(html: str, pictures: list[Path], folder: Path, more_style: str = "")
         for link in document.etree_element.iter()
         if "attachment" in link.get("rel", "").lower()
     ]
-    pdf: bytes = b"" if refused else document.write_pdf(pdf_variant="pdf/a-2b", uncompressed_pdf=True)
+    with warnings.catch_warnings():
+        # For PDF/A, WeasyPrint opens its own colour profile and drops the handle, which Python then closes at once.
+        warnings.filterwarnings("ignore", r"unclosed file .*sRGB2014\.icc", ResourceWarning)
+        pdf: bytes = b"" if refused else document.write_pdf(pdf_variant="pdf/a-2b", uncompressed_pdf=True)
     if refused:
         raise IntakeError(
             f"A file in {layout.TEMPLATES}/ asks for {refused[0]}. Remove that, since a report fetches nothing."
