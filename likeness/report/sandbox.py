@@ -13,6 +13,7 @@ from likeness import software
 from likeness.errors import IntakeError
 from likeness.intake import layout
 from likeness.report import phrases
+from likeness.report.certification import copied_files
 from likeness.report.lettering import printable
 
 MOST_CHARACTERS = 200_000_000
@@ -33,7 +34,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
             ),
         )
         self.globals = {}
-        self.filters |= phrases.FILTERS | {"cite": str}
+        self.filters |= phrases.FILTERS | {"cite": str, "copied_files": copied_files}
         del self.filters["random"]
         self._overrides = overrides
 
