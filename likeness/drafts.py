@@ -13,13 +13,13 @@ from likeness.errors import IntakeError
 
 
 def require_new(place: Path) -> None:
-    if place.exists():
+    if os.path.lexists(place):
         raise IntakeError(f"{place} exists already. Move it away, or choose another name.")
 
 
 @contextmanager
 def writing(place: Path, *, scratch: Path | None = None, replace: bool = False) -> Iterator[Path]:
-    """Gives a path in `scratch` or beside `place`, and renames what was written there."""
+    """Yields a temporary path, in `scratch` or beside `place`, and renames it to `place` if the block succeeds."""
     if not replace:
         require_new(place)
     drafts = (scratch or place.parent) / f".{hashlib.sha256(os.fsencode(place.name)).hexdigest()[:16]}.part"
@@ -37,7 +37,7 @@ def writing(place: Path, *, scratch: Path | None = None, replace: bool = False) 
 
 @contextmanager
 def claiming(scratch: Path) -> Iterator[None]:
-    """Holds the folder that `scratch` lies in against other runs. The system lets go of it if this one is killed."""
+    """Locks the parent folder of `scratch` against other runs. The system releases the lock if this one is killed."""
     from filelock import FileLock, Timeout  # It imports asyncio, which `--help` should not wait for.
 
     if links := [place for place in (scratch, *scratch.glob("*")) if place.is_symlink()]:
@@ -61,28 +61,24 @@ class Draft:
     _spare: Path
     _moves: list[tuple[Path, Path]] = field(default_factory=list)
 
-    def retire(self, place: Path, kept: Path | None) -> None:
-        """Moves what is at `place` to `kept`, unless that has it already. Nothing is deleted until the draft ends."""
-        if place.exists():
-            self._move(place, kept if kept and not kept.exists() else self._spare / place.name)
+    def move(self, source: Path, target: Path) -> None:
+        """A rename that `undo` reverses."""
+        self._moves.append((source, target))
+        _move(source, target)
 
-    def publish(self, place: Path, part: str = "") -> None:
-        if (self.folder / part).exists():
-            self._move(self.folder / part, place)
+    def discard(self, place: Path) -> None:
+        """Takes `place` away. It is deleted only when the draft ends."""
+        self.move(place, self._spare / str(len(self._moves)))
 
     def undo(self) -> None:
         for source, target in reversed(self._moves):
-            if target.exists():
+            if os.path.lexists(target):
                 target.replace(source)
-
-    def _move(self, source: Path, target: Path) -> None:
-        self._moves.append((source, target))
-        _move(source, target)
 
 
 @contextmanager
 def drafting(scratch: Path) -> Iterator[Draft]:
-    """For whoever is `claiming` it. What a killed run left is cleared first, and an error puts everything back."""
+    """An empty draft in `scratch`, which the caller must be `claiming`. An error undoes every move of the draft."""
     with _emptied(scratch / "draft") as folder, _emptied(scratch / "spare") as spare:
         draft = Draft(folder, spare)
         try:

@@ -1,9 +1,11 @@
 """Whatever goes wrong round a job, it ends in the right result or a clear message."""
 
+import json
 import random
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import failing
 import huggingface_hub.constants
@@ -39,6 +41,8 @@ def test_a_build_that_is_stopped_anywhere_leaves_no_half_report_and_can_be_run_a
     with failing.disk() as changes:
         likeness.build_case(trial, cache_dir=cache, pdf=False)
     for moment in failing.moments(changes):
+        if fault is failing.full_from and "open" not in changes[moment:]:
+            continue  # Nothing more needs any space.
         trial = shutil.copytree(case, case.with_name(f"stopped-{moment}"))
         with fault(moment):
             likeness.build_case(trial, cache_dir=cache, pdf=False)
@@ -56,6 +60,26 @@ def test_a_build_that_is_really_killed_leaves_no_lock(outdated):
         process.kill()
     likeness.build_case(case, pdf=False)
     assert contents(case) == undisturbed
+    log = (case / "report-history" / "builds.jsonl").read_text().splitlines()
+    assert [json.loads(line)["outcome"] for line in log] == ["built", "unfinished", "built"]
+
+
+def test_an_init_that_is_stopped_can_be_run_again(tmp_path, monkeypatch):
+    def full(file, data):
+        file.touch()
+        raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "write_bytes", full)
+        with pytest.raises(OSError, match="No space"):
+            likeness.init_case(tmp_path / "full")
+    with failing.disk() as changes:
+        whole = contents(likeness.init_case(tmp_path / "undisturbed"))
+    with failing.killed_at(changes.index("os.rename")):
+        likeness.init_case(tmp_path / "killed")
+    for case in (tmp_path / "full", tmp_path / "killed"):
+        assert contents(likeness.init_case(case)) == whole
+        assert {entry.name for entry in case.iterdir()} == {"case.toml", "plaintiff", "defendant", "context"}
 
 
 def test_a_screening_that_is_killed_anywhere_can_be_run_again(tmp_path, cache):
@@ -87,7 +111,7 @@ def test_an_interrupt_while_a_screening_is_published_puts_the_last_one_back(tmp_
             raise KeyboardInterrupt
 
     likeness.screen_assets(*folders, tmp_path / "out", cache_dir=cache)
-    before = contents(tmp_path / "out")
+    before = contents(write(tmp_path / "out", {"screening.pdf": "signed"}))
     with pytest.raises(KeyboardInterrupt), failing.disk(interrupt):
         likeness.screen_assets(*folders, tmp_path / "out", cache_dir=cache)
     assert contents(tmp_path / "out") == before

@@ -1,15 +1,28 @@
 """Starts a case folder."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from likeness import software
+from likeness.drafts import writing
 from likeness.errors import IntakeError
 from likeness.findings.basis import Role
 from likeness.intake import layout
 
 
 def init_case(folder: str | Path) -> Path:
-    """Write a commented `case.toml` and the three evidence folders, leaving alone whatever is there already."""
+    """Write a commented `case.toml` and the three evidence folders, leaving alone whatever is there already.
+
+    Args:
+        folder: The case folder. It is created if it does not exist.
+
+    Returns:
+        The case folder.
+
+    Raises:
+        IntakeError: `folder` is a file, or has a `case.toml` already.
+        OSError: The folder cannot be written to. No `case.toml` is left, so the call can be repeated.
+    """
     folder = Path(folder)
     if folder.exists() and not folder.is_dir():
         raise IntakeError(f"{folder} is a file. Choose another name for the case folder.")
@@ -17,7 +30,14 @@ def init_case(folder: str | Path) -> Path:
     present = {entry.name.lower() for entry in folder.iterdir()}
     if layout.SETTINGS in present:
         raise IntakeError(f"{folder / layout.SETTINGS} exists already. Edit it, or choose another folder.")
-    (folder / layout.SETTINGS).write_bytes((software.templates() / layout.SETTINGS).read_bytes())
     for role in set(Role) - {layout.ROLES.get(name) for name in present}:
         (folder / role).mkdir()
+    scratch = folder / layout.CACHE  # What a killed run leaves there is not taken for evidence.
+    layout.require_inside(scratch, folder)
+    try:
+        with writing(folder / layout.SETTINGS, scratch=scratch) as draft:
+            draft.write_bytes((software.templates() / layout.SETTINGS).read_bytes())
+    finally:
+        with suppress(OSError):
+            scratch.rmdir()
     return folder

@@ -1,29 +1,28 @@
 """Where a build writes. A report is replaced whole, and an earlier one that differs is never destroyed."""
 
 import hashlib
-import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from likeness.cache import Cache, Key
-from likeness.drafts import Draft, claiming, drafting
+from likeness.drafts import claiming, drafting
 from likeness.errors import IntakeError
 from likeness.findings.evidence import Input
 from likeness.findings.record import Findings, read_findings
 from likeness.intake import layout
-from likeness.intake.sums import UNREADABLE, format_sums, hash_files
-from likeness.progress import reporting_to
+from likeness.intake.sums import format_sums
+from likeness.report.build_log import logging_build
+from likeness.report.publishing import NAME_LENGTH, Outputs, archive, publish
 
-_NAME_LENGTH = 16
 
-
-@dataclass(frozen=True)
+@dataclass
 class Destination:
     root: Path
     cache: Cache
+    _report_digest: str = field(default="", init=False)
+    """Of the report that this build published, or found up to date."""
 
     @classmethod
     @contextmanager
@@ -43,57 +42,49 @@ class Destination:
     def built_from(self, recipe: Key) -> Findings | None:
         """The report's findings, if the report is byte for byte what an earlier build made from `recipe`."""
         receipt = self.cache.get(("report", recipe))
-        if receipt and self.report.is_dir() and str(receipt["digest"]) == _digest(self.report):
+        if receipt and str(receipt["digest"]) == Outputs.read(self.report).digest:
+            self._report_digest = str(receipt["digest"])
             return read_findings(self.report / layout.FINDINGS)
         return None
 
     @contextmanager
     def publishing(self, inputs: list[Input], recipe: Key) -> Iterator[Path]:
-        """Gives an empty folder, which becomes the report if the block ends well."""
+        """Yields an empty folder, which becomes the report if the block succeeds."""
         with drafting(self.root / layout.CACHE) as draft:
             yield draft.folder
-            digest = _seal(draft.folder, layout.REPORT, {item.path: item.sha256 for item in inputs})
+            new = _with_sums(draft.folder, layout.REPORT, {item.path: item.sha256 for item in inputs})
+            earlier = Outputs.read(self.report)
             # A public edition goes with its report, since it may picture what has now been designated.
-            self._replace(draft, digest, layout.REPORT, along_with=[layout.PUBLIC])
-        self.cache.put(("report", recipe), {"digest": digest})
+            if earlier.digest != new.digest and (public := Outputs.read(self.root / layout.PUBLIC)).parts:
+                archive(draft, public, self._in_history(public))
+            publish(draft, new, earlier, self._in_history(earlier))
+        self._report_digest = new.digest
+        self.cache.put(("report", recipe), {"digest": self._report_digest})
 
     @contextmanager
     def publishing_in_public(self) -> Iterator[Path]:
+        """Yields an empty folder, which becomes the public edition if the block succeeds."""
         with drafting(self.root / layout.CACHE) as draft:
             yield draft.folder
-            self._replace(draft, _seal(draft.folder, layout.PUBLIC, {}), layout.PUBLIC)
+            earlier = Outputs.read(self.root / layout.PUBLIC)
+            publish(draft, _with_sums(draft.folder, layout.PUBLIC, {}), earlier, self._in_history(earlier))
 
-    @contextmanager
-    def logging(self) -> Iterator[None]:
-        """Adds a line to the log of builds, however the block ends. Nothing else in a build reads the clock."""
-        began = datetime.now(UTC).isoformat(timespec="seconds")
-        try:
-            yield
-        except BaseException:
-            with suppress(OSError):  # A full disk would fail here too, and hide what went wrong first.
-                self._log(time=began, outcome="failed")
-            raise
-        self._log(time=began, outcome="built", report=_digest(self.report)[:_NAME_LENGTH])
+    def logging(self) -> AbstractContextManager[None]:
+        """Gives the block a line in the log of builds, however it ends."""
+        return logging_build(self.root / layout.HISTORY / layout.LOG, lambda: self._report_digest)
 
-    def _log(self, **entry: str) -> None:
-        (self.root / layout.HISTORY).mkdir(exist_ok=True)
-        with (self.root / layout.HISTORY / layout.LOG).open("a", encoding="utf-8") as log:
-            print(json.dumps(entry), file=log)
-
-    def _replace(self, draft: Draft, digest: str, name: str, along_with: Sequence[str] = ()) -> None:
-        earlier = {old: _digest(self.root / old) for old in (*along_with, name) if (self.root / old).exists()}
-        if earlier.get(name) != digest:
-            for old, its in earlier.items():
-                kept = self.root / layout.HISTORY / (its[:_NAME_LENGTH] + old.removeprefix(layout.REPORT))
-                draft.retire(self.root / old, kept)
-            draft.publish(self.root / name)
+    def _in_history(self, outputs: Outputs) -> Path:
+        """`report-history/HASH` for a report, and `report-history/HASH-public` for a public edition."""
+        suffix = outputs.folder.name.removeprefix(layout.REPORT)
+        return self.root / layout.HISTORY / (outputs.digest[:NAME_LENGTH] + suffix)
 
 
-def _seal(folder: Path, name: str, inputs: dict[str, str]) -> str:
-    """Writes the list of hashes, and returns the folder's digest."""
-    outputs = {f"{name}/{path}": sha256 for path, sha256 in _hashes(folder).items()}
-    (folder / layout.SUMS).write_bytes(format_sums(inputs | outputs))
-    return _digest(folder)
+def _with_sums(folder: Path, name: str, inputs: dict[str, str]) -> Outputs:
+    """Hashes the new outputs in `folder`, and adds to them the list of those hashes and the inputs'."""
+    hashes = Outputs.read(folder).hashes
+    sums = format_sums(inputs | {f"{name}/{path}": sha256 for path, sha256 in hashes.items()})
+    (folder / layout.SUMS).write_bytes(sums)
+    return Outputs(folder, {"": hashes | {layout.SUMS: hashlib.sha256(sums).hexdigest()}})
 
 
 def _keep_apart(case: Path, root: Path, cache: Path) -> None:
@@ -110,13 +101,3 @@ def _keep_apart(case: Path, root: Path, cache: Path) -> None:
         raise IntakeError(f"{root / layout.HISTORY / layout.LOG} is a link. Remove it, or use another --out.")
     if cache.is_relative_to(root / layout.REPORT) or cache.is_relative_to(root / layout.PUBLIC):
         raise IntakeError(f"--cache-dir {cache} is inside the report, which each build replaces. Choose another.")
-
-
-def _hashes(report: Path) -> dict[str, str]:
-    with reporting_to(None):
-        listing = layout.list_files(report, ignored=set())
-        return hash_files(listing.files) | dict.fromkeys(listing.problems, UNREADABLE)  # A link is a difference too.
-
-
-def _digest(report: Path) -> str:
-    return hashlib.sha256(format_sums(_hashes(report))).hexdigest()

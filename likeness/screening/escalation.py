@@ -8,6 +8,7 @@ from pathlib import Path
 from likeness.drafts import writing
 from likeness.errors import IntakeError
 from likeness.intake import layout
+from likeness.intake.portable_names import collision_key
 from likeness.screening.record import SCREENED, Screening
 from likeness.screening.screener import Screener
 from likeness.screening.sets import Sets
@@ -39,10 +40,12 @@ def write_case(screening: Screening, screener: Screener, sets: Sets, name: str, 
 
 
 def _set_names(folders: list[str]) -> dict[str, str]:
-    """A different one for each folder, even where letter case is ignored."""
+    """A set name for each folder, no two of which Windows or macOS would merge."""
     names: dict[str, str] = {}
+    taken: set[str] = set()
     for folder in folders:
-        plain, taken = "assets" if folder == "." else folder.replace("/", " - "), {*map(str.casefold, names.values())}
+        plain = "assets" if folder == "." else folder.replace("/", " - ")
         candidates = (f"{plain} ({number})" if number > 1 else plain for number in count(1))
-        names[folder] = next(name for name in candidates if name.casefold() not in taken)
+        names[folder] = next(name for name in candidates if collision_key(name) not in taken)
+        taken.add(collision_key(names[folder]))
     return names

@@ -11,10 +11,10 @@ from likeness.drafts import drafting
 from likeness.errors import IntakeError
 from likeness.findings.basis import reference
 from likeness.intake import layout
-from likeness.intake.sums import hash_file
 from likeness.intake.works import Work
 from likeness.progress import each
 from likeness.report.pdf import lay_out
+from likeness.report.publishing import NAME_LENGTH, Outputs, publish
 from likeness.report.sandbox import Sandbox, render_page
 from likeness.screening.decisions import Decision
 from likeness.screening.record import SCREENED, Asset, Screening
@@ -25,7 +25,9 @@ RECORD = "screening.json"
 MOST_PAIRS = 24
 _PICTURES = "gallery-pictures"
 _AUDITS = f"{layout.REPORT}/audits"
-_KEPT = (RECORD, "screening.csv", "screening.pdf", "holders.csv", "folders.csv", _AUDITS)
+_HISTORY = "history"
+# The record is archived last and published last, so that a run which is killed between two moves can be resumed.
+_PARTS = ("screening.csv", "screening.pdf", "holders.csv", "folders.csv", _AUDITS, _PICTURES, "gallery.html", RECORD)
 OWN_FOLDERS = (_PICTURES, _AUDITS, layout.CACHE)
 _HEADINGS = [
     "asset",
@@ -44,20 +46,16 @@ _HEADINGS = [
 
 @contextmanager
 def publishing(out: Path) -> Iterator[Path]:
-    """Gives an empty folder, whose files take their places in `out` if the block ends well."""
-    names = [*_KEPT[1:], _PICTURES, "gallery.html", RECORD]  # The record goes last, and comes last.
-    present, marker = [name for name in names if (out / name).exists()], out / layout.CACHE / "publishing"
+    """Yields an empty folder, whose files take their places in `out` if the block succeeds."""
+    present, marker = [name for name in _PARTS if (out / name).exists()], out / layout.CACHE / "publishing"
     if present and RECORD not in present and not marker.exists():
         raise IntakeError(f"{out / present[0]} is not from a screening, and would be replaced. Choose another --out.")
     with drafting(out / layout.CACHE) as draft:
         yield draft.folder
         marker.touch()
-        earlier = hash_file(out / RECORD) if RECORD in present else None
-        kept = out / "history" / earlier[:16] if earlier and earlier != hash_file(draft.folder / RECORD) else None
-        for name in present:
-            draft.retire(out / name, kept / name if kept and name in _KEPT else None)
-        for name in names:
-            draft.publish(out / name, name)
+        earlier = Outputs.read(out, _PARTS)
+        name = earlier.hashes.get(RECORD, earlier.digest)[:NAME_LENGTH]
+        publish(draft, Outputs.read(draft.folder, _PARTS), earlier, out / _HISTORY / name)
         marker.unlink()
 
 
