@@ -1,7 +1,6 @@
-"""A BagIt archive (RFC 8493) of a case and its report, for the other side's expert."""
+"""A BagIt archive of a case and its report, for the other side's expert."""
 
 import hashlib
-import re
 import zipfile
 from pathlib import Path
 from typing import IO
@@ -12,14 +11,30 @@ from likeness.errors import IntakeError
 from likeness.findings.record import Findings, read_findings
 from likeness.intake import layout
 from likeness.intake.integrity import find_report, list_outputs, verify_case
+from likeness.intake.portable_names import name_problem, path_problems
 from likeness.intake.sums import parse_sums
 from likeness.progress import track
 
-_ESCAPES = str.maketrans({"%": "%25", "\n": "%0A", "\r": "%0D"})
+_FALLBACK_FOLDER = "bundle"
 
 
 def bundle_case(folder: str | Path, out: str | Path, *, report: str | Path | None = None) -> Path:
-    """Write the zip file `out`, after verifying the case. The same report always gives the same bytes."""
+    """Write the zip file `out`, after verifying the case. The same report always gives the same bytes.
+
+    The archive holds one folder, named after `out`, or `bundle` if Windows could not give a folder that name.
+
+    Args:
+        folder: The case folder.
+        out: The zip file to write. It must be new, and outside the case.
+        report: The report's folder, or the `out` folder of the build. By default, `report/` in the case.
+
+    Returns:
+        The zip file.
+
+    Raises:
+        IntakeError: `out` exists or is inside the case, the case does not match its report, or Windows or macOS
+            would change or merge some names. No file is ever renamed.
+    """
     case, out = Path(folder), Path(out)
     require_new(out)
     layout.require_outside(out, case)
@@ -30,26 +45,28 @@ def bundle_case(folder: str | Path, out: str | Path, *, report: str | Path | Non
     report = find_report(case, report)
     sums = (report / layout.SUMS).read_bytes()
     expected = parse_sums(sums) | {f"{layout.REPORT}/{layout.SUMS}": hashlib.sha256(sums).hexdigest()}
-    files = layout.list_files(case).files | list_outputs(report).files
+    if problems := path_problems(expected):
+        raise IntakeError(*problems)
+    top = _FALLBACK_FOLDER if name_problem(out.stem) else out.stem
+    evidence, outputs = (found.spelled_as(expected.keys()) for found in (layout.list_files(case), list_outputs(report)))
+    files = evidence.files | outputs.files
     files[f"{layout.REPORT}/{layout.SUMS}"] = report / layout.SUMS
     with writing(out) as draft, zipfile.ZipFile(draft, "w") as archive:
         for path, file in track(sorted(files.items()), "Bundling", len(files)):
             with (
                 file.open("rb") as source,
-                archive.open(_entry(f"{out.stem}/data/{path}"), "w", force_zip64=True) as copy,
+                archive.open(_entry(f"{top}/data/{path}"), "w", force_zip64=True) as copy,
             ):
                 if _copied(source, copy) != expected.get(path):
                     raise IntakeError(f"{path} changed while it was bundled. Build the case again.")
         size = sum(entry.file_size for entry in archive.infolist())
         tags = _tags(read_findings(report / layout.FINDINGS), expected, size)
         for name, data in tags.items():
-            archive.writestr(_entry(f"{out.stem}/{name}"), data)
+            archive.writestr(_entry(f"{top}/{name}"), data)
     return out
 
 
 def _entry(name: str) -> zipfile.ZipInfo:
-    if ".." in re.split(r"[/\\]", name):
-        raise IntakeError(f"{name} would be unpacked outside the bundle on Windows. Rename it, and build again.")
     entry = zipfile.ZipInfo(name)  # Dated 1980, so that the clock leaves no trace.
     entry.external_attr = 0o644 << 16
     return entry
@@ -65,8 +82,10 @@ def _copied(source: IO[bytes], copy: IO[bytes]) -> str:
 
 def _tags(findings: Findings, payload: dict[str, str], size: int) -> dict[str, bytes]:
     def manifest(hashes: dict[str, str]) -> str:
-        return "".join(f"{sha256}  {path.translate(_ESCAPES)}\n" for path, sha256 in sorted(hashes.items()))
+        return "".join(f"{sha256}  {path}\n" for path, sha256 in sorted(hashes.items()))
 
+    # BagIt 1.0 writes % as %25, which sha256sum and the Library of Congress's bagit.py do not decode. 0.97 leaves it.
+    version = "0.97" if any("%" in path for path in payload) else "1.0"
     method, legend = findings.method, findings.caption.legend
     held = set(payload.values())
     needed = {f"the backbone {method.backbone}": [method.weights_sha256]}
@@ -76,6 +95,7 @@ def _tags(findings: Findings, payload: dict[str, str], size: int) -> dict[str, b
         .read_text(encoding="utf-8")
         .format(
             legend=f"{legend}\n\n" if legend else "",
+            version=version,
             release=method.release_sha256,
             python=method.software["python"],
             absent=", ".join(name for name, hashes in needed.items() if not held.issuperset(hashes)) or "none",
@@ -83,7 +103,7 @@ def _tags(findings: Findings, payload: dict[str, str], size: int) -> dict[str, b
     )
     pinned = {name: number for name, number in method.software.items() if name not in ("python", software.DISTRIBUTION)}
     texts = {
-        "bagit.txt": "BagIt-Version: 1.0\nTag-File-Character-Encoding: UTF-8\n",
+        "bagit.txt": f"BagIt-Version: {version}\nTag-File-Character-Encoding: UTF-8\n",
         "bag-info.txt": f"Bag-Software-Agent: likeness\nPayload-Oxum: {size}.{len(payload)}\n",
         "manifest-sha256.txt": manifest({f"data/{path}": sha256 for path, sha256 in payload.items()}),
         "README.txt": instructions,

@@ -55,7 +55,20 @@ def list_outputs(report: Path) -> layout.Listing:
 
 
 def verify_case(folder: str | Path, *, report: str | Path | None = None) -> Verification:
-    """Name every input and output that was changed, removed or added since the build. Loads no model."""
+    """Name every input and output that was changed, removed or added since the build. Loads no model.
+
+    A name whose accents were composed or decomposed on the way, as macOS does, is still the same name.
+
+    Args:
+        folder: The case folder.
+        report: The report's folder, or the `out` folder that holds it. By default, `report/` in the case.
+
+    Returns:
+        The differences, the number of files that were recorded, and the hash of `SHA256SUMS`.
+
+    Raises:
+        IntakeError: `folder` is not a folder, there is no report, or this release cannot read its record.
+    """
     listing = layout.list_files(Path(folder))
     report = find_report(Path(folder), report)
     if not (report / layout.SUMS).is_file():
@@ -66,7 +79,7 @@ def verify_case(folder: str | Path, *, report: str | Path | None = None) -> Veri
         recorded = parse_sums(sums)
     except ValueError as error:
         return Verification([Difference("changed", f"{_SUMS} ({error})")], 0, sums_sha256)
-    outputs = list_outputs(report)
+    listing, outputs = (found.spelled_as(recorded.keys()) for found in (listing, list_outputs(report)))
     present = hash_files(listing.files | outputs.files)
     differences = _compare(recorded, present)
     if _FINDINGS in recorded and present.get(_FINDINGS) == recorded[_FINDINGS]:

@@ -1,6 +1,8 @@
 """What lies where in a case folder."""
 
 import os
+import unicodedata
+from collections.abc import Set as AbstractSet
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -61,6 +63,19 @@ class Listing:
     """By relative path with forward slashes, in code-point order."""
     folders: list[str]
     problems: list[str]
+
+    def spelled_as(self, recorded: AbstractSet[str]) -> "Listing":
+        """The same files, each under the `recorded` path that differs from its own only in how accents are encoded.
+
+        macOS may store é as e and a combining accent, and other tools put the two together again. Each recorded path
+        is given to one file at most, and first to the file that has exactly that path.
+        """
+        absent = {unicodedata.normalize("NFC", path): path for path in recorded if path not in self.files}
+        files = {
+            path if path in recorded else absent.pop(unicodedata.normalize("NFC", path), path): file
+            for path, file in self.files.items()
+        }
+        return Listing(dict(sorted(files.items())), self.folders, self.problems)
 
 
 def require_folder(root: Path) -> None:
