@@ -9,7 +9,7 @@ from train_miniature import spelling_tokenizer
 from transformers import CLIPTextConfig, CLIPTextModel, CLIPTextModelWithProjection
 
 
-def tiny(layout):
+def tiny(layout, **unet_settings):
     torch.manual_seed(0)
     tokenizer = spelling_tokenizer()
     ends = {"bos_token_id": tokenizer.bos_token_id, "eos_token_id": tokenizer.eos_token_id}
@@ -33,6 +33,7 @@ def tiny(layout):
         cross_attention_dim=40 if layout == "xl" else 16,
         use_linear_projection=layout != "1",
         **(extra if layout == "xl" else {}),
+        **unet_settings,
     )
     blocks = {"down_block_types": ["DownEncoderBlock2D"] * 2, "up_block_types": ["UpDecoderBlock2D"] * 2}
     vae = diffusers.AutoencoderKL(block_out_channels=(8, 8), norm_num_groups=2, **blocks)

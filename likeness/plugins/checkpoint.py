@@ -1,8 +1,8 @@
-"""A diffusion model as it lies on disk: its files, their hashes, and the pipeline that is made of them."""
+"""A diffusion model on disk: its files, their hashes, and how its pipeline is loaded."""
 
 import hashlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -31,6 +31,19 @@ _NETWORKS = {
 }
 
 
+@contextmanager
+def quiet_libraries() -> Iterator[None]:
+    """Turns off the notices and progress bars of diffusers and transformers within the block."""
+    with ExitStack() as restore:
+        for logging in (diffusers.utils.logging, transformers.logging):
+            restore.callback(logging.set_verbosity, logging.get_verbosity())
+            logging.set_verbosity_error()
+            if logging.is_progress_bar_enabled():
+                restore.callback(logging.enable_progress_bar)
+                logging.disable_progress_bar()
+        yield
+
+
 class Checkpoint:
     def __init__(self, source: ModelSource, base: Path) -> None:
         if problems := [*diffusion.source_problems(source, base)]:
@@ -44,7 +57,7 @@ class Checkpoint:
         self.layout = diffusion.find_layout(name if self.file else source.model, base, with_weights=whole)
         self._weights = [self.file] if self.file else self.layout.all_weights()
         self._files = [*self._weights, *self.layout.settings(), *filter(None, [self.lora])]
-        self._stamps = [*map(_stamp, self._files)]
+        self._file_stats = [*map(_size_and_mtime, self._files)]
 
     @cached_property
     def hashes(self) -> dict[str, str]:
@@ -63,17 +76,16 @@ class Checkpoint:
         digests = sorted(self.hashes[self._name(file)] for file in [*self._weights, *filter(None, [self.lora])])
         return hashlib.sha256("".join(digests).encode()).hexdigest()
 
+    @quiet_libraries()
     def load(self) -> Any:
         """In float32, with the suspect LoRA on. There is no safety checker or watermark: both alter the images."""
-        diffusers.utils.logging.set_verbosity_error()
-        transformers.logging.set_verbosity_error()
-        diffusers.utils.logging.disable_progress_bar()
-        transformers.logging.disable_progress_bar()
         tensors = _read(self.file) if self.file else {}
         parts = {}
         for part in self.layout.parts:
-            with _blaming(f"The {part} of {self.file or self.layout.folder}"):
-                parts[part] = self._network(part, tensors) if part in _NETWORKS else self._helper(part, tensors)
+            with _explaining_load_errors(f"The {part} of {self.file or self.layout.folder}"):
+                parts[part] = (
+                    self._network(part, tensors) if part in _NETWORKS else self._tokenizer_or_scheduler(part, tensors)
+                )
         if "text_encoder_2" in parts:
             index = diffusers.DiffusionPipeline.load_config(self.layout.folder)
             zeros = bool(index.get("force_zeros_for_empty_prompt", True))
@@ -87,8 +99,8 @@ class Checkpoint:
         pipeline.set_progress_bar_config(disable=True)
         if self.lora:
             _load_lora(pipeline, self.lora)
-        for file, stamp in zip(self._files, self._stamps, strict=True):
-            if _stamp(file) != stamp:  # Or what it draws would be put down to the hash of another model.
+        for file, stat in zip(self._files, self._file_stats, strict=True):
+            if _size_and_mtime(file) != stat:  # Its images would be attributed to another model's hash.
                 raise IntakeError(f"{file} changed while it was in use. Close whatever writes to it, and run again.")
         return pipeline
 
@@ -112,7 +124,7 @@ class Checkpoint:
             raise ValueError("some of its weights are missing")
         return network.eval().requires_grad_(False)
 
-    def _helper(self, part: str, tensors: dict[str, torch.Tensor]) -> Any:
+    def _tokenizer_or_scheduler(self, part: str, tensors: dict[str, torch.Tensor]) -> Any:
         """A tokenizer or a scheduler, of whichever of the libraries' own classes the model names."""
         name, folder = self.layout.classes[part], self.layout.folder / part
         kind = getattr(diffusers.schedulers if part == "scheduler" else transformers, name)
@@ -127,7 +139,7 @@ class Checkpoint:
         return kind.from_config(helper.config, **changes)
 
     def _declared_prediction(self, tensors: dict[str, torch.Tensor]) -> str | None:
-        """diffusers reads neither of the marks that a single file can bear, and would take it for epsilon."""
+        """The prediction type in a single file's metadata or `v_pred` key. diffusers ignores both."""
         if self.file is None:
             return None
         with safe_open(self.file, "pt") as opened:
@@ -138,7 +150,7 @@ class Checkpoint:
 
 
 def _load_lora(pipeline: Any, file: Path) -> None:
-    with _blaming(f"The LoRA {file}"):
+    with _explaining_load_errors(f"The LoRA {file}"):
         tensors = _read(file)
         offered = sum(key.endswith(("lora_B.weight", "up.weight")) for key in tensors)
         pipeline.load_lora_weights(
@@ -153,17 +165,17 @@ def _load_lora(pipeline: Any, file: Path) -> None:
         )
 
 
-def _stamp(file: Path) -> tuple[int, int]:
+def _size_and_mtime(file: Path) -> tuple[int, int]:
     return file.stat().st_size, file.stat().st_mtime_ns
 
 
 def _read(file: Path) -> dict[str, torch.Tensor]:
-    with _blaming(str(file)):
+    with _explaining_load_errors(str(file)):
         return load_file(file)
 
 
 @contextmanager
-def _blaming(what: str) -> Iterator[None]:
+def _explaining_load_errors(what: str) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError, RuntimeError, LookupError, TypeError, AttributeError, SafetensorError) as error:

@@ -1,4 +1,4 @@
-"""What a plug-in changes: its target, the surrounding concepts, and ordinary prompts."""
+"""Measures how much plug-ins change the images of their targets, of surrounding concepts and of ordinary prompts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,14 +10,14 @@ from likeness.features.weights import find_weights
 from likeness.intake.settings import DEFAULT_BACKBONE, Concept
 from likeness.plugins import metrics, sampling
 from likeness.plugins.extraction import Method, extract_plugin
-from likeness.plugins.lora import Lora, added
+from likeness.plugins.lora import Lora, sum_loras
 from likeness.plugins.merging import merge_plugins
 from likeness.plugins.model import Model
 from likeness.plugins.plugin import Plugin
 from likeness.plugins.prompts import ORDINARY, Wording
 
 IMAGES = 32
-RIVALS: dict[Method, str] = {"paper": "Reverse LoRA as printed", "esd": "ESD", "ablation": "Concept Ablation"}
+BASELINES: dict[Method, str] = {"paper": "Reverse LoRA as printed", "esd": "ESD", "ablation": "Concept Ablation"}
 
 
 @dataclass(frozen=True)
@@ -45,9 +45,24 @@ def evaluate_plugins(
     lpips: str | Path | None = None,
     seed: int = 0,
 ) -> Evaluation:
-    """Compare the model's images before and after, at matched seeds. Several plug-ins are applied one after another.
+    """Compare the model's images before and after the plug-ins are applied, at matched seeds.
 
-    `compare` also trains the rival methods. `contents` and `surrounding` replace those that were trained on.
+    Args:
+        model: The model that the plug-ins were made for.
+        plugins: They are applied one after another, and the model is measured after each.
+        compare: Whether to train and measure the baseline methods too. It needs a single extracted plug-in.
+        contents: Subjects for the prompts, in place of those that were trained on.
+        surrounding: Other concepts' names, in place of those that were trained on.
+        images: The number of images for each group of prompts, two or more.
+        lpips: LPIPS's AlexNet weights, as a .safetensors file. Without it, LPIPS is not measured.
+        seed: The seed of the first image.
+
+    Returns:
+        The measures for each model and group of prompts, and the reasons why any measure was left out.
+
+    Raises:
+        IntakeError: There is no plug-in, one is for another model, an argument is unusable, or an image is blank.
+        SetupError: The backbone's weights cannot be had, or the device ran out of memory.
     """
     for plugin in plugins:
         plugin.require_base(model.checkpoint.sha256)
@@ -62,7 +77,7 @@ def evaluate_plugins(
     }
     measures = [metrics.by_backbone(embedder), *filter(None, optional.values())]
     concepts = [part.concept for plugin in plugins for part in plugin.card.parts]
-    models = _successive(model, plugins) | (_rivals(model, plugins) if compare else {})
+    models = _successive(model, plugins) | (_baselines(model, plugins) if compare else {})
     changes = []
     for group, prompts in _groups(model, concepts, contents, surrounding).items():
         asked = sampling.requests(prompts, images, seed)
@@ -76,26 +91,26 @@ def evaluate_plugins(
 
 
 def _successive(model: Model, plugins: Sequence[Plugin]) -> dict[str, Lora]:
-    """Extracted plug-ins are merged, as `remove` merges them."""
+    """The LoRA for the first plug-in, the first two, and so on. Extracted ones are merged, as `remove` does."""
     names = [f"{'without' if plugin.removes else 'with'} {plugin.title}" for plugin in plugins]
 
     def first(count: int) -> Lora:
         chosen = plugins[:count]
         if count > 1 and all(plugin.removes for plugin in chosen):
             return merge_plugins(model, chosen).as_trained
-        return added([plugin.as_trained for plugin in chosen])
+        return sum_loras([plugin.as_trained for plugin in chosen])
 
     return {", ".join(names[:count]): first(count) for count in range(1, len(plugins) + 1)}
 
 
-def _rivals(model: Model, plugins: Sequence[Plugin]) -> dict[str, Lora]:
+def _baselines(model: Model, plugins: Sequence[Plugin]) -> dict[str, Lora]:
     part, *others = (part for plugin in plugins for part in plugin.card.parts)
     if others or part.origin != "extracted":
         raise IntakeError("The rival methods remove one concept. Compare them with a single extracted plug-in.")
     settings = {name: int(part.settings[name]) for name in ("rank", "steps", "seed")}
     return {
         name: extract_plugin(model, part.concept, method=method, **settings).plugin.as_trained
-        for method, name in RIVALS.items()
+        for method, name in BASELINES.items()
         if method != part.method
     }
 

@@ -7,14 +7,14 @@ from typing import Literal
 import torch
 
 from likeness.intake.settings import Concept
-from likeness.plugins import bystanders, sampling
-from likeness.plugins.distilling import Lesson, distilling, ignoring_echoes
-from likeness.plugins.lora import Lora, blank
-from likeness.plugins.model import ATTENTION, READING_THE_PROMPT, Model
+from likeness.plugins import preservation_prompts, sampling
+from likeness.plugins.distillation import DistillationTask, attenuated_prompt_loss, distillation_loss
+from likeness.plugins.lora import Lora, init_lora
+from likeness.plugins.model import ATTENTION, CROSS_ATTENTION_KV, Model
 from likeness.plugins.plugin import Card, Part, Plugin
 from likeness.plugins.prompts import Wording
-from likeness.plugins.redirection import calibrated, redirection
-from likeness.plugins.training import Course, Loss, denoising, summed, train
+from likeness.plugins.redirection import calibrate_strength, solve_redirection
+from likeness.plugins.training import Loss, TrainingSettings, denoising_loss, sum_losses, train
 
 Method = Literal["anchored", "paper", "esd", "ablation"]
 
@@ -41,7 +41,23 @@ class Extracted:
 def extract_plugin(
     model: Model, concept: Concept, *, method: Method = "anchored", rank: int = RANK, steps: int = STEPS, seed: int = 0
 ) -> Extracted:
-    """The plug-in which, at weight -1, gives the model without the concept. `steps` is for each trained stage."""
+    """Train a plug-in that, at weight -1, gives the model without the concept.
+
+    Args:
+        model: The model that holds the concept, from `open_model`. It is not changed.
+        concept: The name and kind of the concept, from `describe_concept`.
+        method: `anchored`, `paper` (Reverse LoRA as printed), `esd` or `ablation` (Concept Ablation).
+        rank: The rank of the LoRA.
+        steps: The number of training steps in each trained stage.
+        seed: Seeds the initial weights, the training images and the batches.
+
+    Returns:
+        The plug-in, and the LoRA after each stage, for `picture_stages`.
+
+    Raises:
+        IntakeError: A prompt is too long, or the model cannot be loaded or trained.
+        SetupError: Training diverged, or the device ran out of memory.
+    """
     stages = _METHODS[method](_Job(model, Wording(concept), method, rank, steps, seed))
     lora = -[*stages.values()][-1]
     settings: dict[str, int | float] = {"rank": rank, "steps": steps, "seed": seed}
@@ -58,59 +74,65 @@ class _Job:
     steps: int
     seed: int
 
-    def drawn(self, prompts: list[str], count: int, negative: str = "") -> torch.Tensor:
+    def sample_latents(self, prompts: list[str], count: int, negative: str = "") -> torch.Tensor:
         asked = sampling.requests(prompts, count, TRAINING_SEEDS + self.seed, negative)
         return sampling.latents(self.model, asked, "Drawing training images")
 
-    def blank(self, endings: tuple[str, ...]) -> Lora:
-        return blank(self.model.shapes(endings), self.rank, self.seed)
+    def init_lora(self, endings: tuple[str, ...]) -> Lora:
+        return init_lora(self.model.shapes(endings), self.rank, self.seed)
 
     def train(self, start: Lora, loss: Loss, stage: str, rate: float) -> Lora:
-        course = Course(self.steps, rate, self.seed, decay=self.method != "paper")
-        return train(self.model, start, loss, course, stage, (self.method, self.wording))
+        training = TrainingSettings(self.steps, rate, self.seed, decay=self.method != "paper")
+        return train(self.model, start, loss, training, stage, (self.method, self.wording))
 
 
 def _anchored(job: _Job) -> Stages:
-    """The name is redirected to the prompt without it. Training then teaches the change to spare all else."""
+    """Redirects the named prompts to their anchors in closed form, then trains to preserve other prompts."""
     model, wording = job.model, job.wording
-    pairs, kept = bystanders.redirections(model, wording), bystanders.all_kinds(model, wording, job.seed)
-    first = calibrated(model, redirection(model, pairs, kept, job.rank), pairs, job.seed)
-    named, neutral = job.drawn(wording.named, IMAGES), job.drawn(wording.neutral, IMAGES)
-    others = [job.drawn(wording.naming(name), IMAGES // 2) for name in wording.concept.surrounding]
+    pairs = preservation_prompts.redirection_pairs(model, wording)
+    kept = preservation_prompts.preservation_groups(model, wording, job.seed)
+    first = calibrate_strength(model, solve_redirection(model, pairs, kept, job.rank), pairs, job.seed)
+    named, neutral = job.sample_latents(wording.named, IMAGES), job.sample_latents(wording.neutral, IMAGES)
+    others = [job.sample_latents(wording.naming(name), IMAGES // 2) for name in wording.concept.surrounding]
     every = torch.cat([named, neutral, *others])
-    removing = Lesson(pairs, torch.cat([named, neutral, neutral]), len(kept))
-    loss = summed(
-        distilling(model, [removing, *(Lesson.keeping(prompts, every) for prompts in kept)]),
-        ignoring_echoes(model, wording.named, [*wording.named, *wording.surrounding], every),
+    removing = DistillationTask(pairs, torch.cat([named, neutral, neutral]), len(kept))
+    loss = sum_losses(
+        distillation_loss(model, [removing, *(DistillationTask.preserving(prompts, every) for prompts in kept)]),
+        attenuated_prompt_loss(model, wording.named, [*wording.named, *wording.surrounding], every),
     )
-    course = Course(job.steps, RE_CONTEXT_RATE, job.seed, decay=True, up_only=True)
-    return {"De-concept": first, "Re-context": train(model, first, loss, course, "Re-context", (wording,))}
+    training = TrainingSettings(job.steps, RE_CONTEXT_RATE, job.seed, decay=True, up_only=True)
+    return {"De-concept": first, "Re-context": train(model, first, loss, training, "Re-context", (wording,))}
 
 
 def _paper(job: _Job) -> Stages:
     """Equations 3 and 4, as printed."""
     model, wording = job.model, job.wording
     captions = [[request.prompt] for request in sampling.requests(wording.neutral, PAPER_IMAGES, 0)]
-    named = job.drawn(wording.named, PAPER_IMAGES)
-    first = -job.train(job.blank(ATTENTION), denoising(model, named, captions), "De-concept", PAPER_RATE)
+    named = job.sample_latents(wording.named, PAPER_IMAGES)
+    first = -job.train(job.init_lora(ATTENTION), denoising_loss(model, named, captions), "De-concept", PAPER_RATE)
     unwanted = ("by " if wording.concept.kind == "style" else "") + wording.concept.concept
-    neutral = job.drawn(wording.neutral, PAPER_IMAGES, unwanted)
-    second = job.train(first, denoising(model, neutral, captions), "Re-context", PAPER_RATE)
+    neutral = job.sample_latents(wording.neutral, PAPER_IMAGES, unwanted)
+    second = job.train(first, denoising_loss(model, neutral, captions), "Re-context", PAPER_RATE)
     return {"De-concept": first, "Re-context": second}
 
 
 def _esd(job: _Job) -> Stages:
-    """ESD-x: the cross-attention layers learn to steer away from the concept, past the answer to no prompt."""
-    lesson = Lesson([(prompt, "") for prompt in job.wording.named], job.drawn(job.wording.named, IMAGES))
-    start = job.blank(tuple(f"attn2.{ending}" for ending in ATTENTION))
-    return {"ESD": job.train(start, distilling(job.model, [lesson], push=1), "ESD", RATE)}
+    """ESD-x: trains the cross-attention layers toward the unconditional prediction, guided away from the concept."""
+    task = DistillationTask(
+        [(prompt, "") for prompt in job.wording.named], job.sample_latents(job.wording.named, IMAGES)
+    )
+    start = job.init_lora(tuple(f"attn2.{ending}" for ending in ATTENTION))
+    return {"ESD": job.train(start, distillation_loss(job.model, [task], negative_guidance=1), "ESD", RATE)}
 
 
 def _ablation(job: _Job) -> Stages:
-    """Model-based Concept Ablation: on the anchor's images, the concept gets the anchor's answer, which is kept."""
-    anchor = job.drawn(job.wording.neutral, IMAGES)
-    loss = distilling(job.model, [Lesson(job.wording.pairs, anchor), Lesson.keeping(job.wording.neutral, anchor)])
-    return {"Concept Ablation": job.train(job.blank(READING_THE_PROMPT), loss, "Concept Ablation", RATE)}
+    """Model-based Concept Ablation: matches the anchor prompt's prediction, and preserves it, on its images."""
+    anchor = job.sample_latents(job.wording.neutral, IMAGES)
+    loss = distillation_loss(
+        job.model,
+        [DistillationTask(job.wording.pairs, anchor), DistillationTask.preserving(job.wording.neutral, anchor)],
+    )
+    return {"Concept Ablation": job.train(job.init_lora(CROSS_ATTENTION_KV), loss, "Concept Ablation", RATE)}
 
 
 _METHODS: dict[Method, Callable[[_Job], Stages]] = {

@@ -8,7 +8,7 @@ from pathlib import Path
 from likeness.drafts import require_new, writing
 from likeness.errors import IntakeError
 from likeness.plugins import sampling
-from likeness.plugins.lora import added
+from likeness.plugins.lora import sum_loras
 from likeness.plugins.model import Model
 from likeness.plugins.plugin import Plugin, read_plugin
 from likeness.plugins.pool import Pool, Use
@@ -27,7 +27,26 @@ def generate_images(
     seed: int = 0,
     user: str | None = None,
 ) -> list[Path]:
-    """Draw with the pool's named plug-ins into the folder `out`. No image is written before its use is recorded."""
+    """Draw images, with plug-ins from a pool if any are named. No image is written before its use is recorded.
+
+    Args:
+        model: The model to draw with. For an extracted plug-in, it must be one that `remove_concepts` wrote.
+        prompt: The prompt for every image.
+        out: The folder for the images, which are named `seed-N.png`.
+        pool: The pool's folder.
+        plugins: The names of plug-ins in the pool.
+        count: The number of images.
+        seed: The seed of the first image. Each later image takes the next seed.
+        user: Who is drawing, for the pool's record.
+
+    Returns:
+        The files that were written.
+
+    Raises:
+        IntakeError: An image's file exists, a plug-in is missing, unpriced, repeated or unsuited to the model, the
+            prompt is too long, or an image is blank.
+        SetupError: The device ran out of memory.
+    """
     if plugins and pool is None:
         raise IntakeError("Plug-ins are taken from a pool. Name the pool.")
     ledger = Pool(pool or "")
@@ -40,7 +59,9 @@ def generate_images(
     files = [Path(out) / f"seed-{request.seed}.png" for request in asked]
     for file in files:
         require_new(file)
-    drawn = sampling.pictures(model, asked, "Drawing", added([plugin.lora for plugin in chosen]) if chosen else None)
+    drawn = sampling.pictures(
+        model, asked, "Drawing", sum_loras([plugin.lora for plugin in chosen]) if chosen else None
+    )
     for request, picture, file in zip(asked, drawn, files, strict=True):
         with writing(file) as draft:
             draft.write_bytes(data := sampling.png(picture))

@@ -32,7 +32,7 @@ class Lora:
         return self * -1
 
     def tensors(self) -> dict[str, torch.Tensor]:
-        """Under the names that diffusers loads."""
+        """The matrices, under the names that diffusers loads."""
         return {
             f"unet.{name}{ending}": matrix.detach().cpu().contiguous().clone()
             for name, pair in sorted(self.layers.items())
@@ -58,8 +58,8 @@ class Lora:
         return total.hexdigest()
 
 
-def blank(shapes: dict[str, tuple[int, int]], rank: int, seed: int) -> Lora:
-    """One that changes nothing yet, and can be trained. `shapes` gives each layer's inputs and outputs."""
+def init_lora(shapes: dict[str, tuple[int, int]], rank: int, seed: int) -> Lora:
+    """A LoRA with random down matrices and zero up matrices. `shapes` gives each layer's input and output size."""
     generator = torch.Generator().manual_seed(seed)
     return Lora(
         {
@@ -69,8 +69,8 @@ def blank(shapes: dict[str, tuple[int, int]], rank: int, seed: int) -> Lora:
     )
 
 
-def added(loras: Sequence[Lora]) -> Lora:
-    """Their exact sum, whose rank is the sum of their ranks."""
+def sum_loras(loras: Sequence[Lora]) -> Lora:
+    """The exact sum of `loras`. Its rank is the sum of their ranks."""
     layers = {}
     for name in sorted({name for lora in loras for name in lora.layers}):
         down, up = next(lora.layers[name] for lora in loras if name in lora.layers)
@@ -82,8 +82,10 @@ def added(loras: Sequence[Lora]) -> Lora:
     return Lora(layers)
 
 
-def truncated(down: torch.Tensor, up: torch.Tensor, gram: torch.Tensor, rank: int) -> tuple[torch.Tensor, torch.Tensor]:
-    """The pair of that rank whose outputs are nearest to `up @ down`'s, on inputs that have the Gram matrix `gram`."""
+def truncate_rank(
+    down: torch.Tensor, up: torch.Tensor, gram: torch.Tensor, rank: int
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """The pair of rank `rank` that best approximates `up @ down` on inputs with the Gram matrix `gram`."""
     basis, upper = torch.linalg.qr(up)
     inner = upper @ down
     kept = torch.linalg.eigh(inner @ gram @ inner.T).eigenvectors.flip(1)[:, :rank]

@@ -1,4 +1,4 @@
-"""EasyMerge: one LoRA that answers, in every layer, as each plug-in does on that plug-in's own prompts."""
+"""EasyMerge: one LoRA whose output, in every layer, matches each plug-in's on that plug-in's own prompts."""
 
 import random
 import re
@@ -11,11 +11,11 @@ from typing import Literal
 import torch
 
 from likeness.errors import IntakeError
-from likeness.plugins.lora import Lora, added, blank, truncated
-from likeness.plugins.model import READING_THE_PROMPT, Adapter, Model
+from likeness.plugins.lora import Lora, init_lora, sum_loras, truncate_rank
+from likeness.plugins.model import CROSS_ATTENTION_KV, Adapter, Model
 from likeness.plugins.plugin import Card, Plugin
 from likeness.plugins.prompts import Wording
-from likeness.plugins.training import BATCH, Course, generator, train
+from likeness.plugins.training import BATCH, TrainingSettings, torch_generator, train
 from likeness.progress import track
 
 MergeMethod = Literal["closed-form", "iteration", "addition"]
@@ -27,124 +27,158 @@ PROBES = 48
 RIDGE = 5e-3
 
 Inputs = dict[str, torch.Tensor]
-"""What reached each layer, one row for each token."""
+"""The input of each layer, with one row for each token."""
 Probe = Callable[[int, int, random.Random], Iterator[Inputs]]
 
 
 def merge_plugins(
     model: Model, plugins: Sequence[Plugin], *, method: MergeMethod = "closed-form", rank: int = RANK, seed: int = 0
 ) -> Plugin:
-    """One plug-in that holds all the concepts of `plugins`. `model` is the one that they were made for."""
+    """Merge plug-ins into one that holds all their concepts.
+
+    Args:
+        model: The model that the plug-ins were made for.
+        plugins: Two or more plug-ins, with no concept in common.
+        method: `closed-form` (least squares), `iteration` (the paper's Algorithm 1) or `addition` (the plain sum).
+        rank: The highest rank of the result. The plain sum ignores it.
+        seed: Seeds the noise and the prompts on which the layers' inputs are sampled.
+
+    Returns:
+        The merged plug-in, whose card lists every part.
+
+    Raises:
+        IntakeError: There are fewer than two plug-ins, one is repeated, or one is for another model.
+        SetupError: The iteration diverged, or the device ran out of memory.
+    """
     parts = [part for plugin in plugins for part in plugin.card.parts]
     if len(plugins) < 2 or len({part.id for part in parts}) < len(parts):
         raise IntakeError("A merge needs two or more plug-ins, none of which repeats another.")
     for plugin in plugins:
         plugin.require_base(model.checkpoint.sha256)
-    lora = added([plugin.lora for plugin in plugins])
+    lora = sum_loras([plugin.lora for plugin in plugins])
     if method != "addition":
-        merge = _closed_form if method == "closed-form" else _iterated
+        merge = _closed_form if method == "closed-form" else _iterative_merge
         lora = merge(model, plugins, lora, rank, seed)
     return Plugin(Card(base=model.checkpoint.sha256, parts=parts, merged_by=method), lora)
 
 
 def merge_error(model: Model, plugins: Sequence[Plugin], merged: Plugin, seed: int = 0) -> float:
-    """The paper's equation 5 on fresh noise, as a share of what it would be with no plug-in at all."""
-    missed = whole = 0.0
+    """Measure how far a merged plug-in is from those that it was merged from: the paper's equation 5.
+
+    Args:
+        model: The model that the plug-ins were made for.
+        plugins: The plug-ins that were merged.
+        merged: The result of `merge_plugins`.
+        seed: Seeds the noise, which differs from the merge's own.
+
+    Returns:
+        The layers' squared error, as a share of the error with no plug-in at all. 0 is a perfect merge.
+
+    Raises:
+        IntakeError: A plug-in's layers are not the model's.
+        SetupError: The device ran out of memory.
+    """
+    error = total = 0.0
     with _probing(model, plugins) as probe:
         for at, plugin in enumerate(plugins):
             for inputs in probe(at, 2 * BATCH, random.Random(f"error {seed}")):
-                missed += float(_mismatch(merged.lora, plugin.lora, inputs))
-                whole += sum(float(_output(plugin.lora, name, inputs).square().sum()) for name in plugin.lora.layers)
-    return missed / whole
+                error += float(_squared_error(merged.lora, plugin.lora, inputs))
+                total += sum(float(_output(plugin.lora, name, inputs).square().sum()) for name in plugin.lora.layers)
+    return error / total
 
 
 def _closed_form(model: Model, plugins: Sequence[Plugin], total: Lora, rank: int, seed: int) -> Lora:
     """Least squares in each layer, from the Gram matrix of its inputs.
 
-    The ridge draws toward the plain sum. Without it, inputs that no plug-in's prompts reach would get any answer.
+    The ridge shrinks toward the plain sum. Without it, the output would be arbitrary for inputs that were not sampled.
     """
     grams: Inputs = {}
-    crossed = {name: torch.zeros_like(down) for name, (down, _) in total.layers.items()}
+    cross_terms = {name: torch.zeros_like(down) for name, (down, _) in total.layers.items()}
     starts = [0, *accumulate(plugin.lora.rank for plugin in plugins)]
     with _probing(model, plugins) as probe:
         for at, plugin in track(enumerate(plugins), "Probing the plug-ins", len(plugins)):
             for inputs in probe(at, PROBES, random.Random(seed)):
-                products = {feed: (rows.T @ rows).cpu() for feed, rows in inputs.items()}
-                grams = {feed: product + grams.get(feed, 0) for feed, product in products.items()}
+                products = {input_name: (rows.T @ rows).cpu() for input_name, rows in inputs.items()}
+                grams = {input_name: product + grams.get(input_name, 0) for input_name, product in products.items()}
                 for name, (down, _) in plugin.lora.layers.items():
-                    crossed[name][starts[at] : starts[at + 1]] += down @ products[_feed(name)]
+                    cross_terms[name][starts[at] : starts[at + 1]] += down @ products[_input_name(name)]
     layers = {}
     for name, (down, up) in total.layers.items():
-        ridge = RIDGE * grams[_feed(name)].diagonal().mean()
-        gram = (grams[_feed(name)] + ridge * torch.eye(down.shape[1])).double()
-        solved = torch.linalg.solve(gram, (crossed[name] + ridge * down).double(), left=False)
-        layers[name] = truncated(solved, up.double(), gram, min(rank, total.rank))
+        ridge = RIDGE * grams[_input_name(name)].diagonal().mean()
+        gram = (grams[_input_name(name)] + ridge * torch.eye(down.shape[1])).double()
+        solved = torch.linalg.solve(gram, (cross_terms[name] + ridge * down).double(), left=False)
+        layers[name] = truncate_rank(solved, up.double(), gram, min(rank, total.rank))
     return Lora(layers)
 
 
-def _iterated(model: Model, plugins: Sequence[Plugin], total: Lora, rank: int, seed: int) -> Lora:
+def _iterative_merge(model: Model, plugins: Sequence[Plugin], total: Lora, rank: int, seed: int) -> Lora:
     """The paper's Algorithm 1."""
     shapes = {name: (down.shape[1], len(up)) for name, (down, up) in total.layers.items()}
     with _probing(model, plugins) as probe:
 
-        def loss(merged: Adapter, chance: random.Random, count: int) -> torch.Tensor:
-            with merged.lifted():
-                seen = [(plugin, inputs) for at, plugin in enumerate(plugins) for inputs in probe(at, count, chance)]
-            return torch.stack([_mismatch(merged.live, plugin.lora, inputs) for plugin, inputs in seen]).sum() / count
+        def loss(merged: Adapter, rng: random.Random, count: int) -> torch.Tensor:
+            with merged.disabled():
+                seen = [(plugin, inputs) for at, plugin in enumerate(plugins) for inputs in probe(at, count, rng)]
+            return (
+                torch.stack([_squared_error(merged.live, plugin.lora, inputs) for plugin, inputs in seen]).sum() / count
+            )
 
-        course, key = Course(ITERATIONS, RATE, seed), tuple(plugin.sha256 for plugin in plugins)
-        return train(model, blank(shapes, rank, seed), loss, course, "Merging", key)
+        settings, key = TrainingSettings(ITERATIONS, RATE, seed), tuple(plugin.sha256 for plugin in plugins)
+        return train(model, init_lora(shapes, rank, seed), loss, settings, "Merging", key)
 
 
 @contextmanager
 def _probing(model: Model, plugins: Sequence[Plugin]) -> Iterator[Probe]:
-    """Gives a function that runs one of the plug-ins on noise, with its own prompts, and yields the layers' inputs."""
-    layers = {_feed(name): name for plugin in plugins for name in plugin.lora.layers}
+    """Yields a function that runs the UNet with one plug-in, on noise and its prompts, and gives the layers' inputs."""
+    layers = {_input_name(name): name for plugin in plugins for name in plugin.lora.layers}
     prompts = [[text for part in plugin.card.parts for text in Wording(part.concept).named] for plugin in plugins]
-    with ExitStack() as worn:
-        adapters = [worn.enter_context(model.wearing(plugin.as_trained)) for plugin in plugins]
+    with ExitStack() as loaded:
+        adapters = [loaded.enter_context(model.with_lora(plugin.as_trained)) for plugin in plugins]
 
-        def probe(at: int, count: int, chance: random.Random) -> Iterator[Inputs]:
-            first, size = chance.randrange(len(prompts[at])), model.batch_size
+        def probe(at: int, count: int, rng: random.Random) -> Iterator[Inputs]:
+            first, size = rng.randrange(len(prompts[at])), model.batch_size
             captions = [prompts[at][(first + n) % len(prompts[at])] for n in range(count)]
             for batch in (captions[start : start + size] for start in range(0, count, size)):
                 with ExitStack() as others:
                     for other in (*adapters[:at], *adapters[at + 1 :]):
-                        others.enter_context(other.lifted())
-                    inputs = _overheard(model, layers, batch, generator(chance))
+                        others.enter_context(other.disabled())
+                    inputs = _capture_inputs(model, layers, batch, torch_generator(rng))
                 yield inputs
 
         yield probe
 
 
-def _overheard(model: Model, layers: dict[str, str], prompts: list[str], source: torch.Generator) -> Inputs:
+def _capture_inputs(model: Model, layers: dict[str, str], prompts: list[str], generator: torch.Generator) -> Inputs:
+    """Runs the UNet once on noise, and returns the input of each of `layers`."""
     inputs: Inputs = {}
 
-    def keep(feed: str, _: torch.nn.Module, arguments: tuple[torch.Tensor, ...]) -> None:
-        inputs[feed] = arguments[0].flatten(0, -2).float()
+    def keep(input_name: str, _: torch.nn.Module, arguments: tuple[torch.Tensor, ...]) -> None:
+        inputs[input_name] = arguments[0].flatten(0, -2).float()
 
-    noise = torch.randn((len(prompts), *model.latent_shape), generator=source)
-    times = torch.randint(model.schedule.config.num_train_timesteps, (len(prompts),), generator=source)
+    noise = torch.randn((len(prompts), *model.latent_shape), generator=generator)
+    times = torch.randint(model.schedule.config.num_train_timesteps, (len(prompts),), generator=generator)
     with ExitStack() as hooks, torch.no_grad():
-        for feed, name in layers.items():
-            hooks.enter_context(model.pipeline.unet.get_submodule(name).register_forward_pre_hook(partial(keep, feed)))
+        for input_name, name in layers.items():
+            hooks.enter_context(
+                model.pipeline.unet.get_submodule(name).register_forward_pre_hook(partial(keep, input_name))
+            )
         model.predict(noise, times, model.text(prompts))
     return inputs
 
 
-def _feed(name: str) -> str:
-    """Layers that read the same input share one Gram matrix."""
-    return "prompt" if name.endswith(READING_THE_PROMPT) else re.sub(r"to_[kv]$", "to_q", name)
+def _input_name(name: str) -> str:
+    """Names the input of a layer. Layers that read the same input share one Gram matrix."""
+    return "prompt" if name.endswith(CROSS_ATTENTION_KV) else re.sub(r"to_[kv]$", "to_q", name)
 
 
 def _output(lora: Lora, name: str, inputs: Inputs) -> torch.Tensor:
-    rows = inputs[_feed(name)]
+    rows = inputs[_input_name(name)]
     if name not in lora.layers:
         return rows.new_zeros(())
     down, up = lora.layers[name]
     return rows @ down.to(rows.device).T @ up.to(rows.device).T
 
 
-def _mismatch(merged: Lora, own: Lora, inputs: Inputs) -> torch.Tensor:
+def _squared_error(merged: Lora, own: Lora, inputs: Inputs) -> torch.Tensor:
     gaps = [_output(merged, name, inputs) - _output(own, name, inputs) for name in merged.layers]
     return torch.stack([gap.square().sum() for gap in gaps]).sum()

@@ -1,4 +1,4 @@
-"""How far two sets of images lie apart. Each measure is named for the network that it really uses."""
+"""Distances between two sets of images. Each is named after the network whose features it uses."""
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -11,6 +11,7 @@ from sklearn.metrics.pairwise import polynomial_kernel
 from torch.nn import functional
 from torchvision.models import alexnet
 
+from likeness import software
 from likeness.cache import Array
 from likeness.errors import IntakeError, SetupError
 from likeness.features import views
@@ -19,7 +20,7 @@ from likeness.features.embedder import Embedder
 from likeness.features.weights import find_weights
 
 INCEPTION = "inception_v3.tv_in1k"
-_AT_ONCE = 8
+_BATCH_SIZE = 8
 _ALEXNET_TAPS = (1, 4, 7, 9, 11)
 
 Measure = Callable[[Sequence[Array], Sequence[Array]], dict[str, float]]
@@ -32,7 +33,7 @@ def pixel_change(before: Sequence[Array], after: Sequence[Array]) -> float:
 
 
 def kid(first: Array, second: Array) -> float:
-    """The squared mean discrepancy under a cubic kernel. A row is not compared with itself or its matched row."""
+    """Squared maximum mean discrepancy with a cubic kernel. A row is not compared with itself or its matched row."""
     own, theirs, across = (polynomial_kernel(a, b) for a, b in ((first, first), (second, second), (first, second)))
     return float((own + theirs - across - across.T)[~np.eye(len(first), dtype=bool)].mean())
 
@@ -58,9 +59,10 @@ def by_backbone(embedder: Embedder) -> Measure:
 
 
 def by_inception(embedder: Embedder) -> Measure | None:
-    """None where the weights cannot be had."""
+    """KID and FID on Inception's features, or None if its weights cannot be found or downloaded."""
     try:
-        network = load_network(find_weights(INCEPTION)).eval().to(embedder.device.kind)
+        weights = find_weights(INCEPTION)
+        network = load_network(weights).eval().to(embedder.device.kind)
     except SetupError:
         return None
 
@@ -70,7 +72,8 @@ def by_inception(embedder: Embedder) -> Measure | None:
         return torch.cat([network(batch.to(embedder.device.kind)).cpu() for batch in fitted]).double().numpy()
 
     def cached(pictures: Sequence[Array]) -> Array:
-        key = (INCEPTION, embedder.key, [view.key for view in views.drawn(pictures)])
+        network_key = (INCEPTION, weights.sha256, embedder.key, software.digest(Path(__file__)))
+        key = (network_key, [view.key for view in views.drawn(pictures)])
         return np.asarray(embedder.cache.fetch(key, lambda: {"rows": features(pictures)})["rows"])
 
     def measure(before: Sequence[Array], after: Sequence[Array]) -> dict[str, float]:
@@ -81,7 +84,7 @@ def by_inception(embedder: Embedder) -> Measure | None:
 
 
 def by_lpips(file: Path) -> Measure:
-    """`file` holds the state of LPIPS's AlexNet model, under the names that its authors' package gives it."""
+    """LPIPS. `file` holds its AlexNet model's weights, under the names that its authors' package gives them."""
     layers = alexnet().features[: _ALEXNET_TAPS[-1] + 1].eval()
     try:
         state = load_file(file)
@@ -109,6 +112,6 @@ def by_lpips(file: Path) -> Measure:
 
 
 def _batches(pictures: Sequence[Array]) -> Iterator[torch.Tensor]:
-    """From -1 to 1, as both networks expect."""
-    for start in range(0, len(pictures), _AT_ONCE):
-        yield torch.from_numpy(np.stack(pictures[start : start + _AT_ONCE])).permute(0, 3, 1, 2) / 127.5 - 1
+    """Batches of pixels from -1 to 1, as both networks expect."""
+    for start in range(0, len(pictures), _BATCH_SIZE):
+        yield torch.from_numpy(np.stack(pictures[start : start + _BATCH_SIZE])).permute(0, 3, 1, 2) / 127.5 - 1

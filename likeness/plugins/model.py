@@ -1,5 +1,6 @@
 """A diffusion model, ready to run: Stable Diffusion 1.x, 2.x or SDXL behind one interface."""
 
+import inspect
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -10,7 +11,7 @@ from typing import Any, Literal
 
 import numpy as np
 import torch
-from diffusers import DDPMScheduler
+from diffusers import DDPMScheduler, StableDiffusionXLPipeline
 from peft import LoraConfig
 from peft.tuners.lora import LoraLayer
 
@@ -24,35 +25,36 @@ from likeness.plugins.checkpoint import Checkpoint
 from likeness.plugins.lora import Lora
 
 ATTENTION = ("to_q", "to_k", "to_v", "to_out.0")
-READING_THE_PROMPT = ("attn2.to_k", "attn2.to_v")
-_TEXTS_AT_ONCE = 32
-_PIXELS_AT_ONCE = {"cpu": 512**2, "mps": 2 * 512**2, "cuda": 8 * 512**2}
-_MOST_AT_ONCE = 32
+CROSS_ATTENTION_KV = ("attn2.to_k", "attn2.to_v")
+_TEXT_BATCH_SIZE = 32
+_PIXELS_PER_BATCH = {"cpu": 512**2, "mps": 2 * 512**2, "cuda": 8 * 512**2}
+_MAX_BATCH_SIZE = 32
 
 
 @dataclass(frozen=True)
-class Text:
-    """Prompts as the UNet reads them. Only SDXL has a pooled part."""
+class PromptEmbeddings:
+    """The text encoders' output for some prompts. Only SDXL has a pooled embedding."""
 
     tokens: torch.Tensor
     pooled: torch.Tensor | None
 
 
 class Model:
-    """The pipeline is loaded on first use."""
+    """A diffusion model with its device and its cache. The pipeline is loaded on first use."""
 
     def __init__(self, checkpoint: Checkpoint, device: Device, cache: Cache) -> None:
         self.checkpoint, self.device, self.cache = checkpoint, device, cache
         self.steps, self.guidance = checkpoint.source.steps, checkpoint.source.guidance
         self._suspect_on = True
-        self._texts: dict[tuple[bool, str], Text] = {}
+        self._texts: dict[tuple[bool, str], PromptEmbeddings] = {}
 
     @property
     def key(self) -> Key:
-        """Names all that a result depends on, for the cache."""
+        """Everything about the model, the device and the code that a cached result depends on."""
         libraries = software.versions(*software.NETWORKS, *software.DIFFUSION, *software.IMAGING)
         sampling = (self.checkpoint.source.prediction, self.steps, self.guidance, self._suspect_on)
-        return self.checkpoint.hashes, sampling, self.device, libraries, software.digest(Path(__file__).parent)
+        code = software.digest(Path(__file__).parent, Path(inspect.getfile(Device)))
+        return self.checkpoint.hashes, sampling, self.device, libraries, code
 
     @cached_property
     def pipeline(self) -> Any:
@@ -64,8 +66,22 @@ class Model:
 
     @cached_property
     def schedule(self) -> Any:
-        """The forward process: how noise is added, and what the UNet predicts of it."""
-        return DDPMScheduler.from_config(self.pipeline.scheduler.config)
+        """The forward process: how noise is added, and what the UNet predicts of it. Sampling does not use it."""
+        own = self.pipeline.scheduler
+        schedule = DDPMScheduler.from_config(own.config)
+        is_ddpm = (
+            hasattr(own, "alphas_cumprod")
+            and torch.allclose(own.alphas_cumprod, schedule.alphas_cumprod, atol=1e-5)
+            and own.config.get("timestep_type", "discrete") == "discrete"
+            and not own.config.get("use_flow_sigmas")
+            and schedule.config.prediction_type in ("epsilon", "v_prediction", "sample")
+        )
+        if not is_ddpm:
+            raise IntakeError(
+                f"{self.checkpoint.source.model} adds noise by its own {type(own).__name__}, and plug-ins can be "
+                "trained or merged only with DDPM's noise. Use another model, or audit this one without `extract`."
+            )
+        return schedule
 
     @property
     def size(self) -> tuple[int, int]:
@@ -82,10 +98,10 @@ class Model:
     @property
     def batch_size(self) -> int:
         height, width = self.size
-        return max(1, min(_MOST_AT_ONCE, _PIXELS_AT_ONCE[self.device.kind] // (height * width)))
+        return max(1, min(_MAX_BATCH_SIZE, _PIXELS_PER_BATCH[self.device.kind] // (height * width)))
 
     def shapes(self, endings: tuple[str, ...] = ATTENTION) -> dict[str, tuple[int, int]]:
-        """The inputs and outputs of each of the UNet's layers whose name ends so."""
+        """The input and output size of each UNet layer whose name has one of `endings`."""
         layers = self.pipeline.unet.named_modules()
         return {name: (layer.in_features, layer.out_features) for name, layer in layers if name.endswith(endings)}
 
@@ -100,36 +116,41 @@ class Model:
                 "tokens), so its end would be cut off. Shorten it."
             )
 
-    def text(self, prompts: Sequence[str]) -> Text:
-        """Each prompt is encoded once, and by itself, so that it owes nothing to the prompts beside it."""
+    def text(self, prompts: Sequence[str]) -> PromptEmbeddings:
+        """Embeds and memoises prompts. Each is encoded alone, so that its batch cannot affect its embedding."""
         for prompt in prompts:
             if (self._suspect_on, prompt) not in self._texts:
                 self._texts[self._suspect_on, prompt] = next(self.read([prompt]))
         rows = [self._texts[self._suspect_on, prompt] for prompt in prompts]
         pooled = [row.pooled for row in rows if row.pooled is not None]
-        return Text(torch.cat([row.tokens for row in rows]), torch.cat(pooled) if pooled else None)
+        return PromptEmbeddings(torch.cat([row.tokens for row in rows]), torch.cat(pooled) if pooled else None)
 
-    def read(self, prompts: Sequence[str]) -> Iterator[Text]:
-        """Encodes many prompts, a batch at a time, and keeps none."""
+    def read(self, prompts: Sequence[str]) -> Iterator[PromptEmbeddings]:
+        """Embeds many prompts, a batch at a time, without memoising them."""
         self.require_fit(prompts)
-        for start in range(0, len(prompts), _TEXTS_AT_ONCE):
+        for start in range(0, len(prompts), _TEXT_BATCH_SIZE):
             with torch.no_grad():
                 tokens, _, *pooled = self.pipeline.encode_prompt(
-                    list(prompts[start : start + _TEXTS_AT_ONCE]),
+                    list(prompts[start : start + _TEXT_BATCH_SIZE]),
                     device=self.device.kind,
                     num_images_per_prompt=1,
                     do_classifier_free_guidance=False,
                 )
-            yield Text(tokens, pooled[0] if pooled else None)
+            yield PromptEmbeddings(tokens, pooled[0] if pooled else None)
 
-    def predict(self, latents: torch.Tensor, times: torch.Tensor, text: Text) -> torch.Tensor:
+    def predict(self, latents: torch.Tensor, times: torch.Tensor, text: PromptEmbeddings) -> torch.Tensor:
         extra = None
         if text.pooled is not None:
             frame = torch.tensor([[*self.size, 0, 0, *self.size]] * len(latents)).to(text.pooled)
             extra = {"text_embeds": text.pooled, "time_ids": frame}
+        kind, guidance = self.device.kind, None
+        if width := self.pipeline.unet.config.time_cond_proj_dim:  # A distilled model takes guidance as an input.
+            scales = torch.full((len(latents),), self.guidance - 1.0)
+            guidance = self.pipeline.get_guidance_scale_embedding(scales, width).to(kind)
         with self.running():
-            kind = self.device.kind
-            output = self.pipeline.unet(latents.to(kind), times.to(kind), text.tokens, added_cond_kwargs=extra)
+            output = self.pipeline.unet(
+                latents.to(kind), times.to(kind), text.tokens, timestep_cond=guidance, added_cond_kwargs=extra
+            )
         prediction: torch.Tensor = output.sample.float()
         return prediction
 
@@ -140,16 +161,26 @@ class Model:
         pixels = torch.from_numpy(np.stack(pictures)).permute(0, 3, 1, 2) / 127.5 - 1
         with watching_memory():
             codes = [vae.encode(batch.to(vae.device)).latent_dist.mean for batch in pixels.split(self.batch_size)]
-        return torch.cat(codes).cpu() * float(vae.config.scaling_factor)
+        mean, std = self._latent_statistics
+        return (torch.cat(codes).cpu() - mean) * float(vae.config.scaling_factor) / std
 
     @torch.no_grad()
     def decode(self, latents: torch.Tensor) -> Array:
         vae = self.pipeline.vae
+        mean, std = (statistic.to(vae.device) for statistic in self._latent_statistics)
         with watching_memory():
-            pixels = vae.decode(latents.to(vae.device) / vae.config.scaling_factor).sample
+            pixels = vae.decode(latents.to(vae.device) * std / vae.config.scaling_factor + mean).sample
         levels = (127.5 * (pixels.nan_to_num(-1) + 1)).clamp(0, 255).round()
         pictures: Array = levels.permute(0, 2, 3, 1).contiguous().byte().cpu().numpy()
         return pictures
+
+    @property
+    def _latent_statistics(self) -> tuple[torch.Tensor, torch.Tensor]:
+        """Each latent channel's mean and deviation. As in diffusers, only SDXL uses them, and only if it has both."""
+        config = self.pipeline.vae.config
+        if isinstance(self.pipeline, StableDiffusionXLPipeline) and config.latents_mean and config.latents_std:
+            return torch.tensor(config.latents_mean).view(-1, 1, 1), torch.tensor(config.latents_std).view(-1, 1, 1)
+        return torch.zeros(()), torch.ones(())
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -158,7 +189,7 @@ class Model:
 
     @contextmanager
     def without_suspect(self) -> Iterator[None]:
-        """The base model alone."""
+        """Turns the suspect LoRA off within the block, which leaves the base model."""
         self.pipeline.disable_lora()
         self._suspect_on = False
         try:
@@ -168,8 +199,8 @@ class Model:
             self.pipeline.enable_lora()
 
     @contextmanager
-    def wearing(self, lora: Lora) -> Iterator["Adapter"]:
-        """The model plus `lora`. Nothing is fused, since unfusing does not give the same weights back."""
+    def with_lora(self, lora: Lora) -> Iterator["Adapter"]:
+        """Applies `lora` within the block. It is not fused, since unfusing does not restore the weights exactly."""
         unet, shapes = self.pipeline.unet, self.shapes()
         if any(shapes.get(name) != (down.shape[1], len(up)) for name, (down, up) in lora.layers.items()):
             raise IntakeError("The plug-in's layers are not this model's. Use it with the model that it was made for.")
@@ -196,7 +227,26 @@ def open_model(
     precision: Literal["auto", "float32"] = "auto",
     cache_dir: str | Path | None = None,
 ) -> Model:
-    """The first six arguments are the keys of `[[audit]]`. With a `cache_dir`, a job that was stopped resumes."""
+    """Open a Stable Diffusion 1.x, 2.x or SDXL model. Its weights are loaded on first use.
+
+    Args:
+        model: A diffusers folder, a .safetensors file, or the name of a model on the Hugging Face Hub.
+        lora: A suspect LoRA to apply, as a .safetensors file in diffusers or kohya format.
+        config: For a single file, the diffusers folder or Hub model that has its configuration and tokenizers.
+        prediction: `epsilon` or `v_prediction`, in place of what the model declares.
+        steps: The number of sampling steps for each image.
+        guidance: The classifier-free guidance scale.
+        device: The device to run on. `auto` takes a GPU if there is one.
+        precision: `auto` runs the UNet at reduced precision where the device suits it. `float32` never does.
+        cache_dir: A folder for intermediate results, with which a job that was stopped resumes.
+
+    Returns:
+        The model, for the other plug-in functions.
+
+    Raises:
+        IntakeError: A file is missing, is a pickle or is of an unsupported kind of model, or a setting is invalid.
+        SetupError: The device is not available, or the model cannot be downloaded.
+    """
     places = {name: place and str(place) for name, place in {"model": model, "lora": lora, "config": config}.items()}
     source = checked(ModelSource, **places, prediction=prediction, steps=steps, guidance=guidance)
     cache = Cache(Path(cache_dir) if cache_dir else None)
@@ -204,7 +254,7 @@ def open_model(
 
 
 class Adapter:
-    """A LoRA as it is worn. `live` holds the very matrices that the UNet uses, in float32."""
+    """A LoRA that is loaded into the UNet. `live` holds the UNet's own parameters for it, in float32."""
 
     def __init__(self, name: str, layers: dict[str, LoraLayer], lora: Lora) -> None:
         self._name, self._layers = name, layers
@@ -214,24 +264,24 @@ class Adapter:
                 parameter.data = matrix.to(parameter.device, torch.float32, copy=True)
         self.live = Lora(pairs)
 
-    def weigh(self, weight: float) -> None:
+    def set_scale(self, weight: float) -> None:
         for layer in self._layers.values():
             layer.set_scale(self._name, weight)
 
     @contextmanager
-    def reading(self, rows: torch.Tensor) -> Iterator[None]:
-        """The LoRA reads `rows`, whatever its layers are given."""
+    def overriding_input(self, rows: torch.Tensor) -> Iterator[None]:
+        """Within the block, the LoRA's input is `rows`. The layers that it adapts keep their own inputs."""
         with ExitStack() as hooks:
             for layer in self._layers.values():
                 hooks.enter_context(layer.lora_A[self._name].register_forward_pre_hook(lambda *_: rows))
             yield
 
     @contextmanager
-    def lifted(self) -> Iterator[None]:
-        """The model without it, for a moment, and with no gradient."""
-        self.weigh(0)
+    def disabled(self) -> Iterator[None]:
+        """Turns this LoRA and gradients off within the block."""
+        self.set_scale(0)
         try:
             with torch.no_grad():
                 yield
         finally:
-            self.weigh(1)
+            self.set_scale(1)

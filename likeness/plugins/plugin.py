@@ -54,7 +54,7 @@ class Plugin:
 
     @property
     def as_trained(self) -> Lora:
-        """What is laid on the base model to remove its concepts or, if any was added, to add them."""
+        """The LoRA to add to the base model: it removes the concepts or, if any was added, adds them."""
         return -self.lora if self.removes else self.lora
 
     @cached_property
@@ -78,7 +78,17 @@ class Plugin:
 
 
 def read_plugin(file: str | Path) -> Plugin:
-    """Open a plug-in that `add`, `extract` or `merge` wrote."""
+    """Open a plug-in that `add`, `extract` or `merge` wrote.
+
+    Args:
+        file: The plug-in's .safetensors file.
+
+    Returns:
+        The plug-in, with its card.
+
+    Raises:
+        IntakeError: The file cannot be read, is not a plug-in, or was written by a later release.
+    """
     remedy = "Give a .safetensors file that `likeness plugin add`, `extract` or `merge` wrote."
     try:
         with safe_open(file, "pt") as opened:

@@ -13,7 +13,7 @@ from likeness.errors import IntakeError
 
 RECORD = "usage.sqlite"
 FORMAT = 1
-_PATIENCE_SECONDS = 120
+_LOCK_TIMEOUT_SECONDS = 120
 _TABLES = (
     "CREATE TABLE terms (part TEXT PRIMARY KEY, concept TEXT NOT NULL, holder TEXT NOT NULL, price TEXT NOT NULL)",
     """CREATE TABLE uses (time TEXT NOT NULL, user TEXT, model TEXT NOT NULL, prompt TEXT NOT NULL,
@@ -102,7 +102,7 @@ class Pool:
         elif not file.is_file():
             raise IntakeError(f"{self.folder} is not a pool. Start one with `likeness plugin register`.")
         try:
-            with closing(sqlite3.connect(file, _PATIENCE_SECONDS, isolation_level=None)) as database, database:
+            with closing(sqlite3.connect(file, _LOCK_TIMEOUT_SECONDS, isolation_level=None)) as database, database:
                 database.execute("BEGIN IMMEDIATE")  # Writers queue here, and so never fail halfway for a lock.
                 (version,) = database.execute("PRAGMA user_version").fetchone()
                 if version > FORMAT:
@@ -115,5 +115,15 @@ class Pool:
 
 
 def read_usage(pool: str | Path) -> list[Reward]:
-    """What each holder has earned."""
+    """Total what each holder has earned from a pool's recorded uses.
+
+    Args:
+        pool: The pool's folder.
+
+    Returns:
+        For each holder whose plug-ins were used, in order of name: the concepts, the number of uses and the amount.
+
+    Raises:
+        IntakeError: The folder is not a pool, or its record is damaged or from a later release.
+    """
     return Pool(pool).rewards()

@@ -1,4 +1,4 @@
-"""The words with which a concept is asked for, or left out. The forms are the paper's."""
+"""Prompts with and without a concept's name, from the paper's templates."""
 
 import random
 from dataclasses import dataclass
@@ -39,7 +39,7 @@ class Wording:
 
     @property
     def generic(self) -> str:
-        """What stands in the place of a character or a work that is left out."""
+        """The words that replace a character's or a work's name in a neutral prompt."""
         title, by, _ = self.concept.concept.rpartition(" by ")
         return self.concept.generic or ("character" if self.concept.kind == "character" else title if by else "a scene")
 
@@ -75,15 +75,15 @@ class Wording:
         return [prompt for name in self.concept.surrounding for prompt in self.naming(name)]
 
     def crediting(self, nobody: str) -> str:
-        """A made-up name, as it stands in the concept's place."""
+        """The made-up name `nobody`, in the form that the concept's own name takes in a prompt."""
         if self.concept.kind == "work":
             return f"{self.generic} by {nobody}"
         return nobody if self.concept.kind == "style" else nobody.split()[0]
 
 
-def made_up_name(chance: random.Random) -> str:
+def made_up_name(rng: random.Random) -> str:
     def word() -> str:
-        syllables = (chance.choice("bdfgkljmnprstvwz") + chance.choice("aeiou") for _ in range(chance.randint(2, 3)))
-        return ("".join(syllables) + chance.choice("bdfgkmpvxz")).capitalize()
+        syllables = (rng.choice("bdfgkljmnprstvwz") + rng.choice("aeiou") for _ in range(rng.randint(2, 3)))
+        return ("".join(syllables) + rng.choice("bdfgkmpvxz")).capitalize()
 
     return f"{word()} {word()}"

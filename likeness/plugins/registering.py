@@ -1,4 +1,4 @@
-"""A holder puts a plug-in in a pool, on terms. It needs no model."""
+"""Adds a plug-in to a pool, with its holder and its price. It needs no model."""
 
 from decimal import Decimal
 from pathlib import Path
@@ -11,7 +11,21 @@ from likeness.plugins.pool import Pool, parse_price
 def register_plugin(
     pool: str | Path, name: str, plugin: Plugin, *, holder: str | None = None, price: Decimal | str | int | None = None
 ) -> None:
-    """Put a plug-in in the pool, at a price for each image. A merged one takes the terms of its parts."""
+    """Put a plug-in in a pool, or change the terms of one that is there.
+
+    Args:
+        pool: The pool's folder. It is created if it does not exist.
+        name: The name by which `generate_images` asks for the plug-in.
+        plugin: The plug-in. A merged one takes the terms of its parts, which must be registered first.
+        holder: Who is paid for each use. Not given for a merged plug-in.
+        price: The price of each image, such as `"0.05"`. Not given for a merged plug-in.
+
+    Returns:
+        None. The plug-in's file and its terms are written to the pool.
+
+    Raises:
+        IntakeError: The name is invalid or another plug-in's, or the terms are missing, invalid or not allowed.
+    """
     ledger, (part, *others) = Pool(pool), plugin.card.parts
     file = ledger.folder / f"{name}.safetensors"
     if file.stem != name:

@@ -1,4 +1,4 @@
-"""Writes a model without the concepts that were extracted from it, and keeps track of what it lacks."""
+"""Writes a model without the concepts that were extracted from it, and records which were removed."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +10,7 @@ from safetensors import SafetensorError
 from likeness.drafts import require_new, writing
 from likeness.errors import IntakeError
 from likeness.intake.settings import ModelSource
-from likeness.plugins.checkpoint import Checkpoint
+from likeness.plugins.checkpoint import Checkpoint, quiet_libraries
 from likeness.plugins.merging import merge_plugins
 from likeness.plugins.model import Model
 from likeness.plugins.plugin import Part, Plugin
@@ -42,7 +42,20 @@ def lineage_of(checkpoint: Checkpoint) -> Lineage:
 
 
 def remove_concepts(model: Model, plugins: Sequence[Plugin], out: str | Path) -> Lineage:
-    """Write the model less the plug-ins to the new diffusers folder `out`. Several are merged first."""
+    """Write a copy of the model with extracted plug-ins subtracted from its weights.
+
+    Args:
+        model: The model that the plug-ins were extracted from. It is not changed.
+        plugins: Extracted plug-ins. Several are merged first.
+        out: The diffusers folder to write, which must be new.
+
+    Returns:
+        The new model's hash, its ancestors' hashes and the removed concepts, as saved in its `likeness.json`.
+
+    Raises:
+        IntakeError: `out` exists or cannot be written, or a plug-in was not extracted from this model.
+        SetupError: The device ran out of memory.
+    """
     require_new(Path(out))
     plugin = plugins[0] if len(plugins) == 1 else merge_plugins(model, plugins)
     plugin.require_base(model.checkpoint.sha256)
@@ -55,8 +68,8 @@ def remove_concepts(model: Model, plugins: Sequence[Plugin], out: str | Path) ->
     for name, (down, up) in plugin.lora.layers.items():
         pipeline.unet.get_submodule(name).weight.data -= up @ down
     for network in (pipeline.unet, pipeline.vae):
-        network.register_to_config(_name_or_path="")  # Or the folder would tell where its parent lay.
-    with writing(Path(out)) as draft:
+        network.register_to_config(_name_or_path="")  # It would disclose the parent model's path.
+    with writing(Path(out)) as draft, quiet_libraries():
         try:
             pipeline.save_pretrained(draft)
         except SafetensorError as error:

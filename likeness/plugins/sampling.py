@@ -27,7 +27,7 @@ class Request:
 
 
 def requests(prompts: Sequence[str], count: int, seed: int, negative: str = "") -> list[Request]:
-    """The prompts take turns. Two lists from one seed are matched: their images start from the same noise."""
+    """`count` requests that cycle through `prompts`. Two lists with one `seed` start from the same noise."""
     return [Request(prompts[at % len(prompts)], seed + at, negative) for at in range(count)]
 
 
@@ -48,7 +48,7 @@ def png(picture: Array | Image.Image) -> bytes:
 
 
 def latents(model: Model, asked: Sequence[Request], stage: str) -> torch.Tensor:
-    """For training, which needs no decoding and encoding again."""
+    """The sampled latents, not decoded, for training."""
     return torch.from_numpy(np.stack([latent for _, latent, _ in _sample(model, asked, stage, None, decode=False)]))
 
 
@@ -68,20 +68,20 @@ def _sample(
 
 
 def _denoise(model: Model, batch: list[Request], lora: Lora | None, decode: bool) -> Entry:
-    wanted, unwanted = (model.text([getattr(request, side) for request in batch]) for side in ("prompt", "negative"))
-    texts = {"prompt_embeds": wanted.tokens, "negative_prompt_embeds": unwanted.tokens}
-    if wanted.pooled is not None and unwanted.pooled is not None:
-        # SDXL's own pipeline stands zeros for a negative prompt that is not given.
+    positive, negative = (model.text([getattr(request, side) for request in batch]) for side in ("prompt", "negative"))
+    texts = {"prompt_embeds": positive.tokens, "negative_prompt_embeds": negative.tokens}
+    if positive.pooled is not None and negative.pooled is not None:
+        # SDXL's pipeline uses zero embeddings when no negative prompt is given.
         zeros = model.pipeline.config.force_zeros_for_empty_prompt
-        given = torch.tensor([[bool(request.negative) or not zeros] for request in batch]).to(wanted.pooled)
+        given = torch.tensor([[bool(request.negative) or not zeros] for request in batch]).to(positive.pooled)
         texts |= {
-            "pooled_prompt_embeds": wanted.pooled,
-            "negative_pooled_prompt_embeds": unwanted.pooled * given,
-            "negative_prompt_embeds": unwanted.tokens * given[..., None],
+            "pooled_prompt_embeds": positive.pooled,
+            "negative_pooled_prompt_embeds": negative.pooled * given,
+            "negative_prompt_embeds": negative.tokens * given[..., None],
         }
     with ExitStack() as stack:
         if lora:
-            stack.enter_context(model.wearing(lora))
+            stack.enter_context(model.with_lora(lora))
         stack.enter_context(model.running())
         drawn = model.pipeline(
             **texts,

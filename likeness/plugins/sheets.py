@@ -32,15 +32,28 @@ def _sheet(rows: dict[str, Sequence[Array]]) -> bytes:
 
 
 @dataclass(frozen=True)
-class Pictured:
+class StageSheet:
     sheet: bytes
     """A PNG: the concept's prompts and then others, before and after each stage."""
     target_change: float
     other_change: float
 
 
-def picture_stages(model: Model, extracted: Extracted, seed: int = 0) -> Pictured:
-    """The changes are mean pixel changes after the last stage, on the images shown."""
+def picture_stages(model: Model, extracted: Extracted, seed: int = 0) -> StageSheet:
+    """Draw the concept's prompts and other prompts, before an extraction and after each of its stages.
+
+    Args:
+        model: The model that the concept was extracted from.
+        extracted: The result of `extract_plugin`.
+        seed: The seed of the first image.
+
+    Returns:
+        A labelled PNG sheet, and the mean pixel change of the concept's images and the others after the last stage.
+
+    Raises:
+        IntakeError: The plug-in's layers are not the model's, a prompt is too long, or an image is blank.
+        SetupError: The device ran out of memory.
+    """
     (part,) = extracted.plugin.card.parts
     wording, half = Wording(part.concept), _SHOWN // 2
     names = [*part.concept.surrounding[: half - 1], None]
@@ -54,4 +67,4 @@ def picture_stages(model: Model, extracted: Extracted, seed: int = 0) -> Picture
     }
     before, *_, after = rows.values()
     target, other = (metrics.pixel_change(before[side], after[side]) for side in (slice(half), slice(half, None)))
-    return Pictured(_sheet(rows), target, other)
+    return StageSheet(_sheet(rows), target, other)

@@ -1,23 +1,29 @@
 """Every layout and format of model, on tiny random weights."""
 
 import json
+import random
 import shutil
 
+import diffusers
 import failing
 import numpy as np
 import pytest
 import torch
+from diffusers.models.autoencoders.vae import DiagonalGaussianDistribution
 from making import MINIATURE
 from safetensors.torch import load_file, save_file
 from tiny_models import kohya, save_single_file, tiny
 from tokenizers import Tokenizer
 from tokenizers.models import WordLevel
 from tokenizers.pre_tokenizers import Whitespace
-from transformers import PreTrainedTokenizerFast
+from transformers import PreTrainedTokenizerFast, logging
 
 import likeness
-from likeness.plugins import sampling
-from likeness.plugins.lora import Lora, blank
+from likeness.plugins import sampling, training
+from likeness.plugins.lora import Lora, init_lora
+
+# diffusers' Euler schedulers call np.array on a tensor, and torch's __array__ lacks NumPy 2's `copy` argument.
+pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation doesn't accept a copy:DeprecationWarning")
 
 ASKED = sampling.requests(["a cat", "a dog"], 2, 5)
 PLAIN = {"steps": 3, "precision": "float32", "device": "cpu"}
@@ -27,8 +33,13 @@ def drawn(model, lora=None):
     return np.stack([*sampling.pictures(model, ASKED, "", lora)]).astype(int)
 
 
+def drawn_by(pipe):
+    noise = [torch.Generator().manual_seed(request.seed) for request in ASKED]
+    return np.stack(pipe(["a cat", "a dog"], num_inference_steps=3, guidance_scale=7.5, generator=noise).images)
+
+
 def random_lora(model):
-    layers = blank(model.shapes(), 2, 0).layers
+    layers = init_lora(model.shapes(), 2, 0).layers
     return Lora({name: (down, torch.randn_like(up)) for name, (down, up) in layers.items()})
 
 
@@ -46,9 +57,56 @@ def copy(tmp_path):
 
 def test_a_folder_draws_what_plain_diffusers_draws(saved):
     _, pipe, folder = saved
-    noise = [torch.Generator().manual_seed(request.seed) for request in ASKED]
-    plain = pipe(["a cat", "a dog"], num_inference_steps=3, guidance_scale=7.5, generator=noise).images
-    assert np.abs(drawn(likeness.open_model(folder, **PLAIN)) - np.stack(plain)).max() <= 1
+    assert np.abs(drawn(likeness.open_model(folder, **PLAIN)) - drawn_by(pipe)).max() <= 1
+
+
+@pytest.mark.parametrize("layout", ["1", "2", "xl"])
+def test_latent_statistics_and_guidance_embeddings_are_used_as_diffusers_uses_them(layout, tmp_path):
+    pipe, calls = tiny(layout, time_cond_proj_dim=6), []
+    pipe.vae.register_to_config(latents_mean=[-1.6, 1.9, 0.5, 2.6], latents_std=[8.5, 5.9, 6.5, 5.2])
+    pipe.save_pretrained(tmp_path)
+    model = likeness.open_model(tmp_path, **PLAIN)
+    with pipe.unet.register_forward_hook(lambda _, inputs, output: calls.append((*inputs, output[0]))):
+        plain = drawn_by(pipe)
+    assert np.abs(drawn(model) - plain).max() <= 1
+    latents, time, prediction = calls[0]
+    assert torch.allclose(model.predict(latents, time, model.text(["a cat", "a dog"])), prediction, atol=1e-4)
+
+    editor = diffusers.AutoPipelineForImage2Image.from_pipe(pipe)
+    with pytest.MonkeyPatch.context() as patch:  # Leaves the encoding alone: its mean, with no noise added.
+        patch.setattr(DiagonalGaussianDistribution, "sample", lambda self, generator: self.mean)
+        patch.setattr(editor.scheduler, "add_noise", lambda latents, *_: latents)
+        pixels = editor.image_processor.preprocess(plain.astype(np.float32) / 255)
+        encoded = editor.prepare_latents(pixels, time, 2, 1, torch.float32, "cpu")
+    assert torch.allclose(model.encode([*plain.astype(np.uint8)]), encoded, atol=1e-4)
+
+
+def test_a_model_with_its_own_noise_process_draws_as_in_diffusers_and_is_not_trained(tmp_path):
+    pipe = tiny("xl")
+    pipe.scheduler = diffusers.EDMEulerScheduler()
+    pipe.register_to_config(force_zeros_for_empty_prompt=False)
+    pipe.save_pretrained(tmp_path)
+    model = likeness.open_model(tmp_path, **PLAIN)
+    assert np.abs(drawn(model) - drawn_by(pipe)).max() <= 1
+    with pytest.raises(likeness.IntakeError, match="its own EDMEulerScheduler"):
+        training.add_noise(model, torch.zeros(1, 4, 8, 8), random.Random(0))
+
+
+def test_a_model_that_predicts_the_sample_is_trained_toward_it(copy):
+    config = copy / "scheduler" / "scheduler_config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"prediction_type": "sample"}))
+    clean = torch.ones(2, 4, 8, 8)
+    assert training.add_noise(likeness.open_model(copy, **PLAIN), clean, random.Random(0))[2].equal(clean)
+
+
+def test_loading_leaves_the_libraries_logging_as_it_was():
+    def state():
+        return [(log.get_verbosity(), log.is_progress_bar_enabled()) for log in (diffusers.logging, logging)]
+
+    before = state()
+    likeness.open_model(MINIATURE).checkpoint.load()
+    assert state() == before
+    assert before[0][0] < logging.ERROR
 
 
 def test_a_single_file_draws_what_its_folder_does(saved, tmp_path):

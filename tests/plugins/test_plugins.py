@@ -23,7 +23,7 @@ from train_miniature import train
 
 import likeness
 from likeness.plugins import addition, merging, metrics, sampling, training
-from likeness.plugins.lora import truncated
+from likeness.plugins.lora import truncate_rank
 from likeness.plugins.metrics import pixel_change
 from likeness.plugins.pool import Pool, Use, parse_price
 
@@ -191,7 +191,7 @@ def test_a_price_that_is_not_an_amount_is_refused(price):
 def test_truncation_is_the_best_of_its_rank(seed, rank):
     random = torch.Generator().manual_seed(seed)
     down, up, inputs = (torch.randn(*shape, generator=random).double() for shape in ((5, 7), (6, 5), (30, 7)))
-    new_down, new_up = truncated(down, up, inputs.T @ inputs, rank)
+    new_down, new_up = truncate_rank(down, up, inputs.T @ inputs, rank)
     error = (inputs @ (up @ down - (new_up @ new_down).double()).T).square().sum().item()
     assert error == pytest.approx(torch.linalg.svdvals(inputs @ (up @ down).T)[rank:].square().sum().item(), abs=1e-2)
 
