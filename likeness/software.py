@@ -11,10 +11,13 @@ from pathlib import Path
 from likeness.errors import SetupError
 
 DISTRIBUTION = "likeness-evidence"
-IMAGING = ("numpy", "pillow", "pi-heif", "av", "pypdfium2", "opencv-python-headless")
+IMAGING = (
+    *("numpy", "pillow", "pi-heif", "av", "pypdfium2", "pikepdf", "opencv-python-headless"),
+    *("tifffile", "imagecodecs", "rawpy"),
+)
 NETWORKS = ("torch", "torchvision", "timm")
 DIFFUSION = ("diffusers", "peft", "transformers")
-OTHERS = ("captum", "scikit-learn", "scipy", "matplotlib", "jinja2", "weasyprint", "fonttools", "pikepdf", "faiss-cpu")
+OTHERS = ("captum", "scikit-learn", "scipy", "matplotlib", "jinja2", "weasyprint", "fonttools", "faiss-cpu")
 _EXTRAS = {"audit": (*DIFFUSION, "accelerate"), "cluster": ("distributed", "dask")}
 
 PACKAGE = Path(__file__).parent

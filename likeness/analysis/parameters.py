@@ -20,17 +20,14 @@ from likeness.analysis.matching import alignment, correspondence, detail, glance
 from likeness.features import backbone, views
 from likeness.features.embedder import Embedder
 from likeness.findings.method import Method, Thresholds
-from likeness.intake import decode, films, pages
+from likeness.method.media import DEFAULT_MEDIA, MediaSpec
 
 Parameters = dict[str, float | int | str]
 
 THRESHOLDS = Thresholds(margin=rule.MARGIN, agreement=rule.AGREEMENT, share=rule.SHARE)
 
 PARAMETERS: Parameters = {
-    "Longest side of the working picture, pixels": decode.WORKING_SIDE,
-    "Longest side of a PDF's page, pixels": pages.PAGE_SIDE,
-    "Films: sudden change of detail that begins a shot": films.CUT,
-    f"Films: the same, gradual, after {films.DRIFT_SECONDS} seconds": films.DRIFT,
+    **{str(MediaSpec.model_fields[name].title): value for name, value in DEFAULT_MEDIA},
     "Depths tapped, as shares of the network": ", ".join(f"{depth:.2f}" for depth in backbone.DEPTHS),
     "Shared layout: least thumbnail correlation": duplicates.SIMILAR_THUMBNAILS,
     "Shared layout: or least share of a picture that matches": duplicates.SHARED_COVERAGE,

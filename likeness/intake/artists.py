@@ -10,25 +10,28 @@ from likeness.intake import layout
 from likeness.intake.case import WorkSet
 from likeness.intake.models import model_problems
 from likeness.intake.settings import AnalysisTable
-from likeness.intake.works import PassedOver, Reader, Work, works_in
+from likeness.intake.works import PassedOver, Problem, Reader, Work, works_in
+from likeness.method.media import DEFAULT_MEDIA, MediaSpec
 from likeness.progress import each
 
 
-def read_folder(folder: Path, cache: Cache) -> tuple[list[Work], dict[str, str]]:
+def read_folder(folder: Path, cache: Cache, spec: MediaSpec = DEFAULT_MEDIA) -> tuple[list[Work], dict[str, str]]:
     """The works, and the reason for each file that is not among them."""
-    listing, reader = layout.list_files(folder, ignored={".git", layout.CACHE}), Reader(cache)
+    listing, reader = layout.list_files(folder, ignored={".git", layout.CACHE}), Reader(cache, spec)
     results = each(lambda path: reader.read(path, listing.files[path]), list(listing.files), "Reading the works")
-    if problems := listing.problems + [f"{result}." for result in results if isinstance(result, str)]:
+    if problems := listing.problems + [f"{result}." for result in results if isinstance(result, Problem)]:
         raise IntakeError(*problems)
     passed = {path: one.reason for path, one in zip(listing.files, results, strict=True) if isinstance(one, PassedOver)}
     return works_in(results), passed
 
 
-def read_artists(folder: Path, analysis: AnalysisTable, cache: Cache) -> tuple[list[WorkSet], dict[str, str]]:
+def read_artists(
+    folder: Path, analysis: AnalysisTable, cache: Cache, spec: MediaSpec = DEFAULT_MEDIA
+) -> tuple[list[WorkSet], dict[str, str]]:
     """Each artist's works, and the reason for each file that is not among them."""
     if problems := model_problems(analysis, Path()):
         raise IntakeError(*problems)
-    found, not_used = read_folder(folder, cache)
+    found, not_used = read_folder(folder, cache, spec)
     by_artist = defaultdict(list)
     for work in found:
         if "/" in work.path:

@@ -15,7 +15,8 @@ from likeness.intake.exhibits import fold
 from likeness.intake.models import audit_problems, audited_files, model_problems
 from likeness.intake.papers import Papers
 from likeness.intake.settings import Settings
-from likeness.intake.works import KEPT_BYTES, PassedOver, Problem, Reader, Work, passed, works_in
+from likeness.intake.works import KEPT_BYTES, PassedOver, Problem, Reader, Work, not_analysed_note, passed, works_in
+from likeness.method.media import DEFAULT_MEDIA, MediaSpec
 from likeness.progress import each
 
 MAX_FILES = 200_000
@@ -38,7 +39,7 @@ class WorkSet:
 
     @classmethod
     def loose(cls, name: str, role: Role, works: list[Work]) -> "WorkSet":
-        """One whose subfolders mean nothing."""
+        """A set whose subfolders are not sources."""
         return cls(name, role, works, [work.locator and work.path for work in works])
 
 
@@ -70,12 +71,24 @@ class Case:
 
 
 def check_case(folder: str | Path) -> Case:
-    """Hash and decode every file, loading no model and writing nothing. Raises `IntakeError` with every problem."""
+    """Hash and decode every file, loading no model and writing nothing.
+
+    Args:
+        folder: The case folder.
+
+    Returns:
+        The case, with its inputs and its sets of works.
+
+    Raises:
+        IntakeError: With every problem that was found.
+    """
     return read_case(Path(folder), Cache(), room=0)
 
 
-def read_case(folder: Path, cache: Cache, room: int = KEPT_BYTES, *, remarking: bool = False) -> Case:
-    """While `remarking`, marks on pictures that have changed are no problem."""
+def read_case(
+    folder: Path, cache: Cache, room: int = KEPT_BYTES, *, spec: MediaSpec = DEFAULT_MEDIA, remarking: bool = False
+) -> Case:
+    """Keeps up to `room` bytes of pixels in memory. While `remarking`, marks on changed pictures are allowed."""
     listing = layout.list_files(folder)
     _require_few(len(listing.files), "files")
     papers = Papers(listing.files)
@@ -86,7 +99,7 @@ def read_case(folder: Path, cache: Cache, room: int = KEPT_BYTES, *, remarking: 
         audited |= (files := audited_files(audit, folder, listing.files))
         papers.designate(files, parse_designation(audit.designation))
     set_aside = dict.fromkeys(audited, _AUDITED) | _exclusions(settings, listing.files, problems)
-    results = _read_all(listing.files, papers, set_aside, Reader(cache, room))
+    results = _read_all(listing.files, papers, set_aside, Reader(cache, spec, room))
     problems += [f"{r}, or list it under [[exclude]] in case.toml." for r in results.values() if isinstance(r, Problem)]
     problems += _empty_sets(listing.folders, results, needs_accused=not papers.audits_something)
     sets = _sets(works_in(results.values()))
@@ -171,7 +184,7 @@ def _sets(works: list[Work]) -> list[WorkSet]:
     uses = Counter(name for _, name in members)
 
     def label(role: Role, name: str) -> str:
-        """An accused set keeps its folder's name; another set that has the same name gives way."""
+        """An accused set keeps its folder's name; another set of that name is prefixed with its role."""
         if uses[name] == 1 or role == Role.DEFENDANT:
             return name
         return f"{role}/{name}"
@@ -188,13 +201,15 @@ def _empty_sets(folders: list[str], results: Results, *, needs_accused: bool) ->
     places = {path: place for path in results if (place := layout.place_of(path))}
     # A damaged file has been reported already, and does not also make its set empty.
     filled = {(place.role, place.name) for path, place in places.items() if not isinstance(results[path], PassedOver)}
-    waived = {
-        (place.role, place.name)
-        for path, place in places.items()
-        if isinstance(result := results[path], PassedOver) and result.reason.startswith(_EXCLUDED)
-    }
+    reasons = {path: result.reason for path in places if isinstance(result := results[path], PassedOver)}
+    waived = {(places[path].role, places[path].name) for path in reasons if reasons[path].startswith(_EXCLUDED)}
+
+    def note(role: Role, name: str | None = None) -> str:
+        inside = [path for path in reasons if places[path].role == role and name in (None, places[path].name)]
+        return not_analysed_note({path: reasons[path] for path in inside})
+
     problems = [
-        f"{role}/ holds no image that can be analysed. Put {whose} works there."
+        f"{role}/ holds no image that can be analysed. Put {whose} works there.{note(role)}"
         for role, whose in ((Role.PLAINTIFF, "the protected"), (Role.DEFENDANT, "the accused"))
         if role not in {role for role, _ in filled} and (needs_accused or role == Role.PLAINTIFF)
     ]
@@ -202,5 +217,8 @@ def _empty_sets(folders: list[str], results: Results, *, needs_accused: bool) ->
         place = layout.place_of(f"{folder}/image")
         is_a_set = place is not None and folder.count("/") == 1 and place.role != Role.PLAINTIFF
         if place and is_a_set and (place.role, place.name) not in filled | waived:
-            problems.append(f"{folder}/ holds no image that can be analysed. Add its works, or remove the folder.")
+            problems.append(
+                f"{folder}/ holds no image that can be analysed. Add its works, or remove the folder."
+                + note(place.role, place.name)
+            )
     return problems

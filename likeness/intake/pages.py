@@ -1,53 +1,76 @@
-"""PDFs and TIFFs, page by page."""
+"""PDFs, page by page."""
 
 import io
 import threading
 from collections.abc import Iterator
-from itertools import islice
+from contextlib import closing
+from typing import Any
 
-from PIL import Image, ImageSequence
+from likeness.intake.media_errors import NotAnalysedError, UnreadableError, require_few_pages
+from likeness.intake.raster import Located, Raster
+from likeness.method.media import MediaSpec
 
-from likeness.intake.decode import UnreadableError
-
-MAX_PAGES = 2000
-PAGE_SIDE = 2000
-"""A PDF's page is drawn with its longer side at this many pixels."""
-_SUBFILE_TYPE, _PREVIEW = 254, 1
+_HOLDS_FILES = (
+    "A PDF portfolio, or a PDF with files attached, whose pages do not show all that it holds. "
+    "Save the attached files, and a copy of the pages without them, into the case."
+)
+_XFA = "An XFA form, whose pages are only a placeholder. Print it to PDF from Adobe Reader."
+_ILLUSTRATOR = (
+    "An Illustrator file saved without PDF content, which shows only a placeholder page. "
+    "Export the artwork as PDF or PNG."
+)
 
 _pdfium = threading.Lock()  # The library allows one caller at a time.
 
 
 def is_pdf(data: bytes) -> bool:
-    return b"%PDF-" in data[:1024]
+    """Viewers allow a preamble. The ending tells such a file from an archive or a message that holds a PDF."""
+    return data.startswith(b"%PDF-") or (b"%PDF-" in data[:1024] and data[-1024:].rstrip().endswith(b"%%EOF"))
 
 
-def pdf_pages(data: bytes) -> Iterator[tuple[str, Image.Image]]:
+def pdf_rasters(data: bytes, spec: MediaSpec) -> Iterator[Located]:
+    """Each page, with its annotations and form fields."""
+    import pikepdf
     import pypdfium2
 
     try:
         with _pdfium, pypdfium2.PdfDocument(data) as document:
-            _require_few(len(document))
+            require_few_pages(len(document))
+            with pikepdf.open(io.BytesIO(data)) as structure:
+                _require_pages_show_everything(document, structure)
+            document.init_forms()
             for number, page in enumerate(document, start=1):
-                image = page.render(scale=PAGE_SIDE / max(page.get_size())).to_pil().copy()
+                image = page.render(scale=spec.page_side / max(page.get_size())).to_pil().copy()
                 page.close()
-                yield f"page {number}", image
-    except (pypdfium2.PdfiumError, ValueError, ZeroDivisionError) as error:
-        raise UnreadableError(f"is damaged or needs a password ({error}). Supply a copy that opens") from error
+                yield f"page {number}", Raster(image)
+    except (pypdfium2.PdfiumError, pikepdf.PdfError, pikepdf.PasswordError, ValueError, ZeroDivisionError) as error:
+        raise UnreadableError(f"is damaged or needs a password ({error})", "Supply a copy that opens") from error
 
 
-def tiff_pages(data: bytes) -> Iterator[tuple[str, Image.Image]]:
-    document = Image.open(io.BytesIO(data), formats=["TIFF"])
-    count = sum(1 for _ in islice(ImageSequence.Iterator(Image.open(io.BytesIO(data))), MAX_PAGES + 1))
-    _require_few(count)
-    for number in range(count):
-        if number:
-            document.info.clear()  # Pillow would carry one page's profile and palette over to the next.
-            document.palette = None
-            document.seek(number)
-        if not number or not document.getexif().get(_SUBFILE_TYPE, 0) & _PREVIEW:
-            yield f"page {number + 1}", document
+def _require_pages_show_everything(document: Any, structure: Any) -> None:
+    import pikepdf
+    from pypdfium2 import raw
+
+    lists = [page.obj.get("/Annots") for page in structure.pages]
+    annotations = [one for some in lists if isinstance(some, pikepdf.Array) for one in some]
+    kinds = {str(one.get("/Subtype")) for one in annotations if isinstance(one, pikepdf.Dictionary)}
+    embeds = kinds & {"/FileAttachment", "/RichMedia", "/Screen", "/Movie", "/3D"}
+    if embeds or document.count_attachments() or "/Collection" in structure.Root:
+        raise NotAnalysedError(_HOLDS_FILES)
+    form = document.get_formtype()
+    if form == raw.FORMTYPE_XFA_FULL or (form == raw.FORMTYPE_XFA_FOREGROUND and "/Widget" not in kinds):
+        raise NotAnalysedError(_XFA)
+    if any("/Illustrator" in page.obj.get("/PieceInfo", ()) for page in structure.pages[:1]):
+        with closing(document[0]) as page:
+            if _is_illustrator_notice(page):
+                raise NotAnalysedError(_ILLUSTRATOR)
 
 
-def _require_few(pages: int) -> None:
-    if pages > MAX_PAGES:
-        raise UnreadableError(f"has more than {MAX_PAGES:,} pages. Supply the pages in dispute")
+def _is_illustrator_notice(page: Any) -> bool:
+    """In any language, the notice names Illustrator and PDF, and its page has nothing but text."""
+    from pypdfium2 import raw
+
+    with closing(page.get_textpage()) as layer:
+        text = " ".join(layer.get_text_range().split())
+    only_text = all(one.type in (raw.FPDF_PAGEOBJ_TEXT, raw.FPDF_PAGEOBJ_FORM) for one in page.get_objects())
+    return "saved without PDF Content" in text or (only_text and "Illustrator" in text and "PDF" in text)

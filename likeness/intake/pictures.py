@@ -1,32 +1,68 @@
 """Every picture in a file: a still image, the pages of a document, or a frame from each shot of a film."""
 
-from collections.abc import Generator, Iterator
-from contextlib import closing
-
-from PIL import Image
+import io
+import tarfile
+import zipfile
+from collections.abc import Generator
+from contextlib import closing, suppress
 
 from likeness.findings.basis import Region
-from likeness.intake import films, pages
-from likeness.intake.decode import Decoded, NotAnImageError, explaining_faults, open_image, prepared
+from likeness.intake import pages, stills, tiffs
+from likeness.intake.media_errors import NotAnalysedError, explaining_faults
+from likeness.intake.pillow_settings import our_pillow_settings
+from likeness.intake.raster import Decoded, Located, prepared
+from likeness.method.media import DEFAULT_MEDIA, MediaSpec
 
 
-def pictures_in(data: bytes, region: Region | None = None) -> Iterator[tuple[str | None, Decoded]]:
-    """Each with its locator, which a still image lacks. The format is told by the content."""
-    with explaining_faults(), closing(_images(data)) as images:
-        for locator, image in images:
-            yield locator, prepared(image, region)
+def pictures_in(
+    data: bytes, region: Region | None = None, spec: MediaSpec = DEFAULT_MEDIA, longest: int | None = None
+) -> Generator[tuple[str | None, Decoded], None, None]:
+    """Decodes each picture as a viewer shows it. The format is told by the content.
+
+    Args:
+        data: The file's bytes.
+        region: The part of each upright picture to keep.
+        spec: The settings that decide which pixels are analysed.
+        longest: The most pixels along a side. By default, the working side of `spec`.
+
+    Yields:
+        Each picture with its locator, such as `page 2`. A still image has none.
+
+    Raises:
+        NotAnImageError: The format is not one that is read.
+        NotAnalysedError: The file holds pictures that cannot all be shown.
+        UnreadableError: The file is damaged, locked or past a limit.
+    """
+    with closing(_rasters(data, spec)) as rasters:
+        while True:
+            with our_pillow_settings(), explaining_faults():  # Left before yielding to the caller's code.
+                if (found := next(rasters, None)) is None:
+                    return
+                decoded = prepared(found[1], region, longest or spec.working_side, spec)
+            yield found[0], decoded
 
 
-def _images(data: bytes) -> Generator[tuple[str | None, Image.Image], None, None]:
-    try:
-        image = open_image(data)
-    except NotAnImageError:
-        yield from pages.pdf_pages(data) if pages.is_pdf(data) else films.sampled(films.film_frames(data))
-        return
-    # A phone's JPEG or HEIC may claim more frames, which are previews or depth maps.
-    if image.format in ("MPO", "HEIF") or not getattr(image, "is_animated", False):
-        yield None, image
-    elif image.format == "TIFF":
-        yield from pages.tiff_pages(data)
+def _rasters(data: bytes, spec: MediaSpec) -> Generator[Located, None, None]:
+    if (image := stills.open_image(data)) is not None:
+        yield from stills.image_rasters(image, data, spec)
+    elif tiffs.is_tiff(data):
+        yield from tiffs.tiff_rasters(data, spec)
+    elif stills.is_heif(data):
+        yield from stills.heif_rasters(data, spec)
+    elif pages.is_pdf(data):
+        yield from pages.pdf_rasters(data, spec)
+    elif _is_archive(data):
+        raise NotAnalysedError("An archive or an office document. Save the pictures that it holds into the case.")
     else:
-        yield from films.sampled(films.animation_frames(image))
+        from likeness.intake.films import film_rasters
+
+        yield from film_rasters(data, spec)
+
+
+def _is_archive(data: bytes) -> bool:
+    """FFmpeg would find a broadcast stream inside one, and read that alone."""
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return bool(archive.filelist)
+    with suppress(tarfile.TarError), tarfile.open(fileobj=io.BytesIO(data), mode="r:") as tape:
+        return tape.next() is not None
+    return False

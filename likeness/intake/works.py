@@ -3,6 +3,7 @@
 import hashlib
 import io
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from dataclasses import dataclass, field
@@ -15,24 +16,33 @@ from likeness import software
 from likeness.cache import Array, Cache, Entry, Key
 from likeness.errors import IntakeError
 from likeness.findings.basis import Region, reference
-from likeness.intake.decode import WORKING_SIDE, NotAnImageError, UnreadableError, decode
+from likeness.intake.decode import decode
+from likeness.intake.frame_store import FrameStore
+from likeness.intake.media_errors import NotAnalysedError, NotAnImageError, UnreadableError
 from likeness.intake.pictures import pictures_in
-from likeness.intake.shelf import Shelf
 from likeness.intake.sums import hash_file
+from likeness.method.media import DEFAULT_MEDIA, MediaSpec
 
 MAX_FILE_BYTES = 2 * 1024**3
-THUMBNAIL_SIDE = 64
 KEPT_BYTES = 512 * 1024**2
 _QUICKER_TO_DECODE = 64 * 1024
+_MOST_NAMED = 10
 _LARGE_FILE_BYTES = 256 * 1024**2
 
 PICTURE_SUFFIXES = {
     *(".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".gif", ".bmp", ".avif", ".heic", ".heif", ".jp2", ".pdf"),
     *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".ogv", ".wmv", ".flv", ".mxf"),
     *(".mts", ".m2ts", ".vob", ".3gp"),
+    *(".jfif", ".jpe", ".dng", ".nef", ".cr2", ".arw"),
 }
 _SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG", b"GIF8", b"II*\0", b"MM\0*")
-_DECODING = [Path(__file__).with_stem(name) for name in ("works", "pictures", "decode", "films", "pages")]
+DECODING_MODULES = (
+    *("works", "decode", "pictures", "raster", "colour", "ground", "pillow_settings", "media_errors", "frame_store"),
+    *("stills", "tiffs", "pages", "films", "film_display", "shots"),
+)
+"""The code that turns bytes into pixels. A change to any of it makes a new cache key."""
+_DECODING = [Path(__file__).with_stem(name) for name in DECODING_MODULES]
+_NOT_AN_IMAGE = "Not an image, a PDF or a film in a format that is read."
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +60,7 @@ class Work:
     """A still's pixels, while there was room for them."""
     packed: Callable[[], bytes] | None = field(repr=False)
     """Gives a frame or a page as a PNG."""
+    spec: MediaSpec = field(default=DEFAULT_MEDIA, repr=False)
 
     @property
     def ref(self) -> str:
@@ -57,19 +68,19 @@ class Work:
 
     @property
     def key(self) -> Key:
-        """Names the pixels, for the cache."""
-        return *_key(self.sha256, self.region), self.locator
+        """Identifies the pixels in the cache."""
+        return *_key(self.sha256, self.region, self.spec), self.locator
 
     def pixels(self) -> Array:
-        return self.pixels_at(WORKING_SIDE) if self.kept is None else self.kept
+        return self.pixels_at(self.spec.working_side) if self.kept is None else self.kept
 
     def pixels_at(self, longest: int) -> Array:
         if self.packed:
-            return decode(self.packed()).pixels
+            return decode(self.packed(), spec=self.spec).pixels
         data = self.file.read_bytes()
         if hashlib.sha256(data).hexdigest() != self.sha256:
             raise IntakeError(f"{self.path} changed during the build. Close whatever writes to it, and build again.")
-        return decode(data, self.region, longest).pixels
+        return decode(data, self.region, longest, self.spec).pixels
 
 
 @dataclass(frozen=True)
@@ -80,8 +91,18 @@ class PassedOver:
     reason: str
 
 
-Problem = str
-"""What is wrong with a file, and the remedy, to which the caller may add another."""
+@dataclass(frozen=True)
+class Problem:
+    """A file that should be analysed and cannot be."""
+
+    path: str
+    cause: str
+    """Completes a sentence that begins with the file's name, such as `is empty`."""
+    remedy: str
+    """A sentence with no full stop, so that the caller can add another remedy."""
+
+    def __str__(self) -> str:
+        return f"{self.path} {self.cause}. {self.remedy}"
 
 
 def passed(path: str, file: Path, reason: str) -> PassedOver | Problem:
@@ -95,18 +116,46 @@ def works_in(results: Iterable[list[Work] | PassedOver | Problem]) -> list[Work]
     return [work for result in results if isinstance(result, list) for work in result]
 
 
+def not_analysed_note(reasons: dict[str, str]) -> str:
+    """Sentences to follow a refusal for lack of pictures. They name the first few files for each reason."""
+    paths = defaultdict(list)
+    for path, reason in reasons.items():
+        paths[reason].append(path)
+    note = ""
+    for reason, some in paths.items():
+        more = f" and {len(some) - _MOST_NAMED:,} more" if len(some) > _MOST_NAMED else ""
+        note += f" Not analysed: {', '.join(some[:_MOST_NAMED])}{more}. {reason}"
+    return note
+
+
 def _unreadable(path: str, error: OSError) -> Problem:
-    return f"{path} cannot be read ({error.strerror}). Check its permissions"
+    return Problem(path, f"cannot be read ({error.strerror})", "Check its permissions")
+
+
+def _not_decoded(path: str, file: Path, data: bytes, error: NotAnImageError | UnreadableError) -> Problem | None:
+    """None for a file that does not claim to be a picture.
+
+    Text can begin as an image does ("BMW"), but every image and film has a zero byte.
+    """
+    is_named_as_picture = file.suffix.lower() in PICTURE_SUFFIXES
+    if not is_named_as_picture and b"\0" not in data:
+        return None
+    if isinstance(error, UnreadableError):
+        return Problem(path, error.cause, error.remedy)
+    if is_named_as_picture or data.startswith(_SIGNATURES):
+        return Problem(path, "is not a readable image, PDF or film" if data else "is empty", "Replace it")
+    return None
 
 
 class Reader:
     """Reads works, from several threads. It keeps their pixels while there is room, to spare a second decoding."""
 
-    def __init__(self, cache: Cache, room: int = KEPT_BYTES) -> None:
+    def __init__(self, cache: Cache, spec: MediaSpec = DEFAULT_MEDIA, room: int = KEPT_BYTES) -> None:
         self._cache = cache
+        self._spec = spec
         self._room = room
         self._lock, self._one_large_file = threading.Lock(), threading.Lock()
-        self._shelf = Shelf()
+        self._frames = FrameStore()
 
     def read(self, path: str, file: Path, region: Region | None = None) -> list[Work] | PassedOver | Problem:
         """A work for a still image, for each page of a document, or for each shot of a film."""
@@ -118,7 +167,7 @@ class Reader:
             with self._one_large_file if size > _LARGE_FILE_BYTES else nullcontext():
                 return self._read(path, file, region)
         if file.suffix.lower() in PICTURE_SUFFIXES:
-            return f"{path} is larger than 2 GiB. Supply a smaller copy"
+            return Problem(path, "is larger than 2 GiB", "Supply a smaller copy")
         return passed(path, file, "Larger than 2 GiB, and not named as an image, a PDF or a film.")
 
     def _read(self, path: str, file: Path, region: Region | None) -> list[Work] | PassedOver | Problem:
@@ -128,13 +177,11 @@ class Reader:
             return _unreadable(path, error)
         sha256 = hashlib.sha256(data).hexdigest()
         try:
-            survey, kept = self._survey(data, _key(sha256, region), region)
-        except NotAnImageError:
-            if file.suffix.lower() in PICTURE_SUFFIXES or data.startswith(_SIGNATURES):
-                return f"{path} {'is not a readable image, PDF or film' if data else 'is empty'}. Replace it"
-            return PassedOver(sha256, "Not an image, a PDF or a film in a format that is read.")
-        except UnreadableError as error:
-            return f"{path} {error}"
+            survey, kept = self._survey(data, _key(sha256, region, self._spec), region)
+        except NotAnalysedError as error:
+            return PassedOver(sha256, str(error))
+        except (NotAnImageError, UnreadableError) as error:
+            return _not_decoded(path, file, data, error) or PassedOver(sha256, _NOT_AN_IMAGE)
         locators = survey["locators"].tolist()
         return [
             Work(
@@ -148,19 +195,23 @@ class Reader:
                 quantisation=float(survey["steps"][at]),
                 thumbnail=survey["thumbnails"][at],
                 kept=kept,
-                packed=self._shelf.put(survey[f"packed {at}"].tobytes()) if locator else None,
+                packed=self._frames.put(survey[f"packed {at}"].tobytes()) if locator else None,
+                spec=self._spec,
             )
             for at, locator in enumerate(locators)
         ]
 
     def _survey(self, data: bytes, key: Key, region: Region | None) -> tuple[Entry, Array | None]:
-        """A frame or a page is slow to find again, so its pixels are packed into the survey."""
+        """The locator, size and thumbnail of each picture, and a still's pixels if there is room for them.
+
+        A frame or a page is slow to find again, so its pixels are stored with the rest, as a PNG.
+        """
         if known := self._cache.get(key):
             return known, None
         rows, survey, still = [], {}, None
-        for at, (locator, decoded) in enumerate(pictures_in(data, region)):
+        for at, (locator, decoded) in enumerate(pictures_in(data, region, self._spec)):
             image = Image.fromarray(decoded.pixels)
-            thumbnail = np.asarray(image.resize((THUMBNAIL_SIDE,) * 2, Image.Resampling.BOX))
+            thumbnail = np.asarray(image.resize((self._spec.thumbnail_side,) * 2, Image.Resampling.BOX))
             rows.append((locator or "", decoded.size, decoded.quantisation, thumbnail))
             if locator:
                 image.save(packed := io.BytesIO(), "PNG", compress_level=1)
@@ -176,5 +227,5 @@ class Reader:
             return survey, still if self._room >= 0 else None
 
 
-def _key(sha256: str, region: Region | None) -> Key:
-    return sha256, region, software.versions(*software.IMAGING), software.digest(*_DECODING)
+def _key(sha256: str, region: Region | None, spec: MediaSpec) -> Key:
+    return sha256, region, spec.model_dump_json(), software.versions(*software.IMAGING), software.digest(*_DECODING)

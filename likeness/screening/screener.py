@@ -20,7 +20,7 @@ from likeness.features.embedder import Embedder
 from likeness.intake.artists import read_artists
 from likeness.intake.settings import AnalysisTable
 from likeness.intake.sums import format_sums
-from likeness.intake.works import PassedOver, Reader, Work, passed, works_in
+from likeness.intake.works import PassedOver, Problem, Reader, Work, not_analysed_note, passed, works_in
 from likeness.progress import each
 from likeness.screening import manner
 from likeness.screening.record import SCREENED, Asset, Flag
@@ -48,7 +48,7 @@ class Screener:
         if not 0 < len(works) <= MOST_LIBRARY_WORKS:
             raise IntakeError(
                 f"{job.library} has {len(works):,} works in holders' folders. Give each holder a subfolder, "
-                f"with up to {MOST_LIBRARY_WORKS:,} works in all."
+                f"with up to {MOST_LIBRARY_WORKS:,} works in all." + ("" if works else not_analysed_note(self.not_used))
             )
         self.embedder = Embedder.open(AnalysisTable(), Path(), job.device, job.cache)
         self.hashes = {work.path: work.sha256 for work in works}
@@ -80,7 +80,7 @@ class Screener:
         return Gallery([picture for pictures in self._pictures.values() for picture in pictures], self.job.cache)
 
     def screen(self, paths: Sequence[str]) -> list[Asset]:
-        """What is found of one asset owes nothing to the others."""
+        """Each asset's result is independent of the other assets."""
         reader = Reader(self.job.cache)
         results = each(lambda path: reader.read(path, self.job.assets / path), paths, "")
         works = works_in(results)
@@ -96,9 +96,9 @@ class Screener:
             raise IntakeError(f"{asset.path} changed while it was screened. Screen it again.")
         return works
 
-    def _unscreened(self, path: str, result: PassedOver | str) -> Asset:
+    def _unscreened(self, path: str, result: PassedOver | Problem) -> Asset:
         hashed = result if isinstance(result, PassedOver) else passed(path, self.job.assets / path, "")
-        why = result.reason if isinstance(result, PassedOver) else f"It{result.removeprefix(path)}."
+        why = result.reason if isinstance(result, PassedOver) else f"It {result.cause}. {result.remedy}."
         return Asset(
             path=path, sha256=hashed.sha256 if isinstance(hashed, PassedOver) else None, status=f"unreadable: {why}"
         )

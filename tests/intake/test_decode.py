@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from making import encoded, painting
 from PIL import Image, ImageCms, ImageOps, TiffImagePlugin
 
-from likeness.intake.decode import WORKING_SIDE, NotAnImageError, UnreadableError, decode
+from likeness.intake.decode import decode
+from likeness.intake.media_errors import NotAnImageError, UnreadableError
 from likeness.intake.pictures import pictures_in
 from likeness.report.pdf import load_weasyprint
 
@@ -95,7 +96,7 @@ def test_a_region_is_cut_from_the_upright_image():
 
 def test_a_large_picture_is_reduced_and_keeps_its_recorded_size():
     decoded = decode(encoded(PICTURE.resize((3000, 1800)), "JPEG"))
-    assert decoded.pixels.shape == (WORKING_SIDE * 3 // 5, WORKING_SIDE, 3)
+    assert decoded.pixels.shape == (384, 640, 3)
     assert decoded.size == (3000, 1800)
 
 

@@ -16,7 +16,7 @@ from making import encoded, painting, write
 from PIL import Image
 
 import likeness
-from likeness.intake import case, shelf
+from likeness.intake import case, frame_store
 
 PAIR = {"plaintiff/a.png": painting(1), "defendant/b.png": painting(2)}
 DOT = Image.new("L", (8, 8))
@@ -127,7 +127,7 @@ def test_pages_that_do_not_fit_in_memory_come_back_the_same(tmp_path, monkeypatc
     write(
         tmp_path, PAIR | {"plaintiff/x.tif": encoded(painting(3), "TIFF", save_all=True, append_images=[painting(4)])}
     )
-    monkeypatch.setattr(shelf, "IN_MEMORY", 1)
+    monkeypatch.setattr(frame_store, "IN_MEMORY", 1)
     works = likeness.check_case(tmp_path).works
     assert [works[f"plaintiff/x.tif @ page {n}"].pixels().tobytes() for n in (2, 1)] == [
         painting(seed).tobytes() for seed in (4, 3)

@@ -6,8 +6,8 @@ import pytest
 from making import BUNDLED, encoded, film, painting
 from PIL import Image, ImageOps
 
-from likeness.intake import films
-from likeness.intake.decode import NotAnImageError, UnreadableError
+from likeness.intake import shots
+from likeness.intake.media_errors import NotAnImageError, UnreadableError
 from likeness.intake.pictures import pictures_in
 
 SHOTS = [painting(seed) for seed in range(3)]
@@ -34,10 +34,10 @@ def test_a_film_gives_a_frame_for_each_shot_and_none_for_its_leader(kind, codec)
 def test_shots_that_are_mostly_the_same_ground_are_told_apart(form):
     pictures = [Image.open(file).convert("RGB") for file in sorted((BUNDLED / "plaintiff").iterdir())[:6]]
     if form == "line drawings":
-        shots = [picture.convert("L").point(lambda level: 255 * (level > 70)).convert("RGB") for picture in pictures]
+        drawn = [picture.convert("L").point(lambda level: 255 * (level > 70)).convert("RGB") for picture in pictures]
     else:
-        shots = [ImageOps.pad(picture, (640, 256)) for picture in pictures]
-    assert len(shows(film(shots), shots)) == 6
+        drawn = [ImageOps.pad(picture, (640, 256)) for picture in pictures]
+    assert len(shows(film(drawn), drawn)) == 6
 
 
 def test_a_slow_pan_is_sampled_along_its_way():
@@ -91,6 +91,6 @@ def test_a_playlist_cannot_bring_in_another_file(tmp_path):
 
 
 def test_a_film_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(films, "MAX_HOURS", 1 / 3600)
+    monkeypatch.setattr(shots, "MAX_HOURS", 1 / 3600)
     with pytest.raises(UnreadableError, match="runs for more than"):
         dict(pictures_in(film(SHOTS)))

@@ -10,15 +10,15 @@ from tempfile import SpooledTemporaryFile
 IN_MEMORY = 512 * 1024**2
 
 
-class Shelf:
-    """Past `IN_MEMORY` bytes it moves to a temporary file that has no name, and that ends with the process."""
+class FrameStore:
+    """Holds bytes in memory, and past `IN_MEMORY` of them in an unnamed temporary file."""
 
     def __init__(self) -> None:
         self._file, self._lock = SpooledTemporaryFile(IN_MEMORY), threading.Lock()  # noqa: SIM115
         weakref.finalize(self, self._file.close)
 
     def put(self, data: bytes) -> Callable[[], bytes]:
-        """Returns the way to get it back."""
+        """Stores `data`, and returns a function that reads it back."""
         with self._lock:
             start = self._file.seek(0, io.SEEK_END)
             return partial(self._get, start, self._file.write(data))

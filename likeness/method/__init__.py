@@ -1,0 +1,1 @@
+"""The settings that bear on a result."""
