@@ -80,7 +80,7 @@ def _decoder(stream: av.VideoStream, *, strict: bool) -> av.VideoCodecContext:
     decoder = stream.codec_context
     if decoder.name in _ALPHA_DECODERS and "alpha_mode" in map(str.lower, stream.metadata):
         decoder = av.Codec(_ALPHA_DECODERS[decoder.name], "r").create("video")
-    decoder.options = {"max_pixels": str(MAX_PIXELS)} | ({"err_detect": "explode"} if strict else {})
+    decoder.options = {"max_pixels": str(MAX_PIXELS), "err_detect": "explode" if strict else "0"}
     return decoder
 
 
@@ -108,8 +108,8 @@ def _captured_film(container: InputContainer, stream: av.VideoStream) -> Iterato
     """The complete frames of a stream that may be cut at both ends. Damage between the ends is refused."""
     # When strict, the H.264 decoder fails on a sound frame that mentions one from before the capture began.
     decoder = _decoder(stream, strict=stream.codec_context.name != "h264")
-    packets = (packet for packet in container.demux(stream) if packet.size)
-    for packet, following in pairwise(chain(dropwhile(lambda packet: not packet.is_keyframe, packets), [None])):
+    packets = dropwhile(lambda one: not one.is_keyframe, (one for one in container.demux(stream) if one.size))
+    for packet, following in pairwise(chain(packets, [None])):
         if following is None:
             with suppress(av.InvalidDataError):
                 yield from (frame for frame in decoder.decode(packet) if not frame.is_corrupt)

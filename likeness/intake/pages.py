@@ -3,7 +3,7 @@
 import io
 import threading
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from typing import Any
 
 from likeness.intake.media_errors import NotAnalysedError, UnreadableError, require_few_pages
@@ -34,10 +34,14 @@ def pdf_rasters(data: bytes, spec: MediaSpec) -> Iterator[Located]:
     import pypdfium2
 
     try:
-        with _pdfium, pypdfium2.PdfDocument(data) as document:
+        with _pdfium, ExitStack() as opened:
+            document = opened.enter_context(pypdfium2.PdfDocument(data))
             require_few_pages(len(document))
             with pikepdf.open(io.BytesIO(data)) as structure:
                 _require_pages_show_everything(document, structure)
+                fields = [one for one in _annotations(structure) if one.get("/Subtype") == "/Widget"]
+                if fields and document.get_formtype() != pypdfium2.raw.FORMTYPE_ACRO_FORM:
+                    document = opened.enter_context(pypdfium2.PdfDocument(_with_plain_form(structure, fields)))
             document.init_forms()
             for number, page in enumerate(document, start=1):
                 image = page.render(scale=spec.page_side / max(page.get_size())).to_pil().copy()
@@ -47,13 +51,25 @@ def pdf_rasters(data: bytes, spec: MediaSpec) -> Iterator[Located]:
         raise UnreadableError(f"is damaged or needs a password ({error})", "Supply a copy that opens") from error
 
 
-def _require_pages_show_everything(document: Any, structure: Any) -> None:
+def _annotations(structure: Any) -> list[Any]:
     import pikepdf
+
+    lists = [some for page in structure.pages if isinstance(some := page.obj.get("/Annots"), pikepdf.Array)]
+    return [one for some in lists for one in some if isinstance(one, pikepdf.Dictionary)]
+
+
+def _with_plain_form(structure: Any, fields: list[Any]) -> bytes:
+    """A copy whose fields PDFium draws. It needs an AcroForm, which merging PDFs often drops, and it lacks XFA."""
+    form = structure.Root.get("/AcroForm") or {}
+    structure.Root.AcroForm = {key: form[key] for key in ("/DA", "/DR") if key in form} | {"/Fields": fields}
+    structure.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+def _require_pages_show_everything(document: Any, structure: Any) -> None:
     from pypdfium2 import raw
 
-    lists = [page.obj.get("/Annots") for page in structure.pages]
-    annotations = [one for some in lists if isinstance(some, pikepdf.Array) for one in some]
-    kinds = {str(one.get("/Subtype")) for one in annotations if isinstance(one, pikepdf.Dictionary)}
+    kinds = {str(one.get("/Subtype")) for one in _annotations(structure)}
     embeds = kinds & {"/FileAttachment", "/RichMedia", "/Screen", "/Movie", "/3D"}
     if embeds or document.count_attachments() or "/Collection" in structure.Root:
         raise NotAnalysedError(_HOLDS_FILES)

@@ -1,6 +1,7 @@
 """TIFFs, page by page, and the camera raw files that are TIFFs inside."""
 
 import io
+import math
 import struct
 from collections.abc import Iterator
 from itertools import islice
@@ -165,6 +166,8 @@ def _samples(page: Page) -> Array:
     ):
         raise UnreadableError("is a TIFF whose colour model or compression is not read", _CONVERT)
     require_few_pixels(page.tilewidth, page.tilelength)
+    if len(page.dataoffsets) < math.prod(page.chunked):  # tifffile would show the missing part as black.
+        raise damaged("part of a page is missing")
     planes = page.asarray(squeeze=False, maxworkers=1)[:, 0]
     samples: Array = planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
     if page.photometric == _LAB:  # Its a and b are signed, and Pillow's are offset by half their range.

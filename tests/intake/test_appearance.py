@@ -84,6 +84,13 @@ def test_a_tiff_that_has_lost_its_last_page_is_refused():
         dict(pictures_in(data[: tifffile.TiffFile(io.BytesIO(data)).pages[1].offset]))
 
 
+def test_a_tiff_with_fewer_rows_than_it_declares_is_refused():
+    with tifffile.TiffFile(saved := io.BytesIO(tiff(DEEP, photometric="rgb", compression="zlib"))) as document:
+        document.pages[0].tags["ImageLength"].overwrite(640)
+    with pytest.raises(UnreadableError, match="missing"):
+        decode(saved.getvalue())
+
+
 def test_a_tiffs_preview_is_not_analysed_even_when_it_comes_first():
     with tifffile.TiffWriter(saved := io.BytesIO()) as writer:
         writer.write(RGB[::4, ::4], subfiletype=1)
@@ -119,9 +126,11 @@ DNG = [(50706, "B", 4, (1, 4, 0, 0)), (50708, "s", 0, "Camera"), (50728, "2I", 3
 def test_a_camera_raw_is_developed():
     xyz_to_srgb = [32406, -15372, -4986, -9689, 18758, 415, 557, -2040, 10570]
     matrix = (50721, "2i", 9, [part for entry in xyz_to_srgb for part in (entry, 10_000)])
-    decoded = decode(camera_raw([*DNG, matrix], subfiletype=1))
+    decoded = decode(data := camera_raw([*DNG, matrix], subfiletype=1))
     assert decoded.size == PICTURE.size
     assert mean_error(decoded.pixels, RGB) < 5
+    with pytest.raises(UnreadableError, match="damaged"):
+        decode(data[:-4000])
 
 
 @pytest.mark.parametrize("tags", [DNG, [(271, "s", 0, "NIKON"), (272, "s", 0, "Unknown")], []])
@@ -214,8 +223,13 @@ def test_the_hosts_settings_of_pillow_are_kept_and_do_not_apply(monkeypatch):
     assert (Image.MAX_IMAGE_PIXELS, ImageFile.LOAD_TRUNCATED_IMAGES) == (10, True)
 
 
-def test_a_heic_is_read_without_registering_an_opener():
-    assert decode((Path(__file__).parents[1] / "stored" / "bramble-05.heic").read_bytes()).pixels.std() > 10
+def test_each_picture_of_a_heic_is_read_without_registering_an_opener():
+    """The file is stored because pi-heif has no encoder. It also holds thumbnails."""
+    found = dict(pictures_in((Path(__file__).parents[1] / "stored" / "two-pictures.heic").read_bytes()))
+    for seed in (1, 2):
+        wash = Image.fromarray(np.random.RandomState(seed).randint(0, 256, (3, 4, 3), np.uint8)).resize((96, 64))
+        assert mean_error(found.pop(f"image {seed}").pixels, wash) < 3
+    assert not found
     assert "HEIF" not in Image.OPEN
 
 

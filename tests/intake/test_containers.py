@@ -84,18 +84,22 @@ def test_an_illustrator_file_with_artwork_is_analysed():
     assert dict(pictures_in(data, spec=SMALL))["page 1"].pixels[5, [5, 60], 0].tolist() == [0, 255]
 
 
-@pytest.mark.parametrize("kind", ["field", "stamp"])
-def test_a_picture_in_a_form_field_or_an_annotation_is_drawn(kind):
+@pytest.mark.parametrize("kind", ["field", "field of a static XFA form", "field with no form", "stamp"])
+def test_a_picture_in_a_form_field_or_an_annotation_is_drawn(kind, caplog):
     def change(document, page):
         look = Dictionary(N=document.copy_foreign(source.pages[0].as_form_xobject()))
         note = document.make_indirect(Dictionary(Subtype=Name.Stamp, Rect=[0, 0, 64, 64], F=4, AP=look))
         page.Annots = [note]
-        if kind == "field":
+        if kind != "stamp":
             note.Subtype, note.FT, note.Ff, note.T = Name.Widget, Name.Btn, 65536, "artwork"
             document.Root.AcroForm = Dictionary(Fields=[note])
+        if "XFA" in kind:
+            document.Root.AcroForm.XFA = document.make_stream(b"<xdp/>")
 
     with pikepdf.open(io.BytesIO(PDF)) as source:
-        assert mean_error(dict(pictures_in(pdf(change), spec=SMALL))["page 1"].pixels, PICTURE) < 6
+        data = pdf(change).replace(b"/AcroForm", b"/LostForm" if "no form" in kind else b"/AcroForm")
+    assert mean_error(dict(pictures_in(data, spec=SMALL))["page 1"].pixels, PICTURE) < 6
+    assert not caplog.records
 
 
 @pytest.mark.parametrize("member", [PDF, film([PICTURE], "mpegts")], ids=["pdf", "film"])
