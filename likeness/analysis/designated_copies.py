@@ -1,0 +1,131 @@
+"""Finds the pictures that show a designated file, so that a public edition can leave them out.
+
+The record's matches compare only accused works with the plaintiff's. This compares pictures of any role with every
+designated file, analysed or not. It accepts weaker evidence than a match does, since a picture that is wrongly left out
+harms nobody.
+"""
+
+import hashlib
+import warnings
+from collections.abc import Collection, Iterable
+from functools import cached_property, lru_cache
+from itertools import chain, compress
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+
+from likeness import software
+from likeness.analysis.matching.alignment import alignments
+from likeness.analysis.matching.correspondence import compare
+from likeness.analysis.matching.redrawing import Patches, compare_patches
+from likeness.analysis.matching.retrieval import MOST_KEYPOINTS, Picture, Shortlist
+from likeness.analysis.matching.sketch import sketch_of
+from likeness.errors import IntakeError, LikenessWarning
+from likeness.features.embedder import Embedder
+from likeness.features.views import whole
+from likeness.findings.evidence import Input
+from likeness.intake.case import Case
+from likeness.intake.works import Reader, Work, works_in
+from likeness.progress import each
+
+MIN_LINKED_KEYPOINTS = 10
+"""So many keypoints that one transform explains are enough, whether or not the detail agrees."""
+COMPARED_WITH_ALL = 200
+"""With more designated pictures than this, each picture is compared with a shortlist of them."""
+
+_NO_PICTURES = {".txt", ".md", ".csv", ".tsv", ".json", ".toml", ".dat", ".opt", ".lfp", ".mp3", ".wav"}
+_WEIGHTS = ".safetensors"
+_PRINTABLE = {".eml", ".msg", ".doc", ".docx", ".rtf", ".htm", ".html"}
+"""A production's page images show what a native file of these kinds holds."""
+
+
+class CopySearch:
+    def __init__(self, case: Case, designated: list[Input], embedder: Embedder) -> None:
+        """Decodes the designated files. Warns of one that may hold a picture and cannot be decoded."""
+        self._case, self._embedder = case, embedder
+        works, unread = _decoded(case, designated, Reader(embedder.cache, room=0))
+        self._designated = [*{repr(work.key): work for work in works}.values()]
+        self._blind = bool(unread)
+        if unread:
+            others = f" The same holds for {len(unread) - 1:,} more." if unread[1:] else ""
+            warnings.warn(
+                f"The public edition shows no picture, because {unread[0]} is designated and cannot be decoded, so "
+                f"copies of it cannot be ruled out.{others} Put a PNG or PDF of it in its place, with its designation.",
+                LikenessWarning,
+                stacklevel=2,
+            )
+        keys = hashlib.sha256(ascii([work.key for work in self._designated]).encode()).hexdigest()
+        code = software.digest(Path(__file__), Path(__file__).with_name("matching"))
+        self._key = ("shows a designated file", keys, embedder.key, code)
+        self._sketch = lru_cache(2 * COMPARED_WITH_ALL)(lambda picture: sketch_of(picture.view, embedder.cache))
+
+    def among(self, refs: Collection[str]) -> set[str]:
+        """Those of the pictures that may show a designated file. If one was not decoded, every picture of the case."""
+        if self._blind:
+            return set(self._case.works)
+        if not self._designated or not refs:
+            return set()
+        pictures = self._pictures([self._case.works[ref] for ref in sorted(refs)])
+        originals, shortlist = self._originals
+
+        def shows_any(picture: Picture) -> bool:
+            rounds = shortlist.rounds(picture, self._sketch(picture)) if shortlist else [range(len(originals))]
+            return any(self._alike(picture, originals[at]) for at in chain(*rounds))
+
+        def remembered(picture: Picture) -> bool:
+            key = (self._key, picture.view.key)
+            return bool(self._embedder.cache.fetch(key, lambda: {"found": np.array(shows_any(picture))})["found"])
+
+        return {one.ref for one in compress(pictures, each(remembered, pictures, "Looking for designated pictures"))}
+
+    @cached_property
+    def _originals(self) -> tuple[list[Picture], Shortlist | None]:
+        pictures = self._pictures(self._designated)
+        if len(pictures) <= COMPARED_WITH_ALL:
+            return pictures, None
+        share = max(1, MOST_KEYPOINTS // len(pictures))
+        strongest = each(lambda one: self._sketch(one).descriptors[:share].copy(), pictures, "Finding keypoints")
+        return pictures, Shortlist(pictures, strongest)
+
+    def _pictures(self, works: list[Work]) -> list[Picture]:
+        return Picture.of(works, self._embedder.embed([*map(whole, works)], "Embedding"))
+
+    def _alike(self, first: Picture, second: Picture) -> bool:
+        """Whether either may be a copy, a part or a redrawing of the other."""
+        for original, copy in ((first, second), (second, first)):
+            ours, theirs = self._sketch(original), self._sketch(copy)
+            if compare_patches(Patches.of(original.patches, ours.grey), Patches.of(copy.patches, theirs.grey)):
+                return True
+            proposed = (one for side in (theirs, theirs.mirror) for one in alignments(ours, side))
+            links = [len(one.links) for one in proposed]
+            if links and (max(links) >= MIN_LINKED_KEYPOINTS or compare(ours, theirs)):
+                return True
+        return False
+
+
+def _decoded(case: Case, designated: list[Input], reader: Reader) -> tuple[list[Work], list[str]]:
+    """Every picture in the files, whole and as analysed; and the files that may hold one and could not be read."""
+    again = [i for i in designated if (i.region or not i.analysed) and _suffix(i) != _WEIGHTS]
+    results = each(lambda item: reader.read(item.path, case.folder / item.path), again, "Reading designated files")
+    unread = [item for item, result in zip(again, results, strict=True) if not isinstance(result, list)]
+    works = [*(case.works[ref] for item in designated for ref in item.refs), *works_in(results)]
+    _require_unchanged(works, designated)
+    read = {work.path for work in works}
+    printed = {item.document for item in designated if item.document and item.path in read}
+
+    def may_hold_a_picture(item: Input) -> bool:
+        is_printed = item.document in printed and _suffix(item) in _PRINTABLE
+        return not (item.supporting or is_printed or _suffix(item) in _NO_PICTURES)
+
+    return works, [item.path for item in unread if may_hold_a_picture(item)]
+
+
+def _suffix(item: Input) -> str:
+    return PurePosixPath(item.path).suffix.lower()
+
+
+def _require_unchanged(works: Iterable[Work], inputs: list[Input]) -> None:
+    hashes = {item.path: item.sha256 for item in inputs}
+    for work in works:
+        if work.sha256 != hashes[work.path]:
+            raise IntakeError(f"{work.path} changed during the build. Close whatever writes to it, and build again.")
