@@ -78,7 +78,9 @@ class CopySearch:
 
         def shows_any(picture: Picture) -> bool:
             rounds = shortlist.rounds(picture, self._sketch(picture)) if shortlist else [range(len(originals))]
-            return any(self._may_show(*pair) for at in chain(*rounds) for pair in permutations((picture, originals[at])))
+            return any(
+                self._may_show(*pair) for at in chain(*rounds) for pair in permutations((picture, originals[at]))
+            )
 
         def remembered(picture: Picture) -> bool:
             key = (self._key, picture.view.key)

@@ -67,7 +67,7 @@ class Designated:
         paths = [*self.paths, *(path for model in self.models.values() for path in (model.name, *model.files))]
         yield from (name for name in {n for p in paths for n in _names_in(p)} if name_key(name) not in public_keys)
         for item in self.files:
-            numbers = (item.bates, item.document, item.registration)
+            numbers = (item.bates, item.document, *_registration_forms(item.registration or ""))
             yield from (number for number in numbers if number and (len(number) > 4 or not number.isdecimal()))
             if item.title:
                 forms = {item.title, PureWindowsPath(item.title).name} if "\\" in item.title else {item.title}
@@ -82,6 +82,12 @@ class Designated:
             pages = sum(locator.startswith("page") for locator in item.locators)
             later = (first._replace(number=first.number + page) for first in own[:1] for page in range(1, pages))
             yield from (bates for bates in later if bates not in public)
+
+
+def _registration_forms(registration: str) -> list[str]:
+    """`VA 2-345-678` is also written `VA0002345678`, and the other way round."""
+    joined = re.sub(r"(?<=\d)\W(?=\d)", "", registration)
+    return [registration, joined, re.sub(r"\d{1,18}", lambda digits: f"{int(digits[0]):,}", joined)]
 
 
 def _numbers_of(item: Input) -> list[Bates]:

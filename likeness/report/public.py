@@ -77,11 +77,21 @@ class _Redactor:
             return type(value)(sorted(items, key=_aliases_last) if reordered else items)
         if value is not None and rule == Rule.MASK:
             return WITHHELD
-        if isinstance(value, str) and rule == Rule.REFERENCE:
-            return self.local.get(value) or self.aliases.names.get(value, value)
-        if isinstance(value, str) and rule == Rule.TEXT:
-            return self.designated.scrub(value)
-        return self._sentence(value) if isinstance(value, str) and rule == Rule.SENTENCE else value
+        return self._text(value, rule) if isinstance(value, str) else value
+
+    def _text(self, text: str, rule: Rule) -> str:
+        match rule:
+            case Rule.REFERENCE:
+                return self.local.get(text) or self.aliases.names.get(text, text)
+            case Rule.TEXT:
+                return self.designated.scrub(text)
+            case Rule.SENTENCE:
+                return self._sentence(text)
+            case Rule.LABELLED:
+                label, colon, rest = text.partition(":")
+                return self._sentence(label) + colon + self.designated.scrub(rest)
+            case _:
+                return text
 
     def _sentence(self, text: str) -> str:
         scrub, pieces = self.designated.scrub, _QUOTED.split(text)

@@ -19,6 +19,8 @@ class Rule(Enum):
     """Written by a person. The names of designated files are taken out."""
     SENTENCE = auto()
     """Written by the program. Its own words stay, and the names that it quotes are taken out."""
+    LABELLED = auto()
+    """A sentence up to its first colon, and a person's text after that."""
     REORDER = auto()
     """A list of records. Those with an alias come last, since their place would give the name away."""
     IF_PICTURED = auto()
@@ -29,7 +31,7 @@ class Rule(Enum):
     """Shows only that there was a value."""
 
 
-KEEP, REFERENCE, TEXT, SENTENCE, REORDER, IF_PICTURED, PICTURED_ITEMS, MASK = Rule
+KEEP, REFERENCE, TEXT, SENTENCE, LABELLED, REORDER, IF_PICTURED, PICTURED_ITEMS, MASK = Rule
 
 Table = dict[type[Record], dict[Rule, str]]
 
@@ -46,7 +48,8 @@ FIELDS: Table = {
     evidence.Input: {
         KEEP: "analysed set locators supporting region date produced_hash",
         REFERENCE: "path",
-        TEXT: "sha256 reason bates title author registration custodian document",
+        TEXT: "sha256 bates title author registration custodian document",
+        LABELLED: "reason",
     },
     evidence.Mark: {KEEP: "locator", REFERENCE: "path", TEXT: "label", IF_PICTURED: "box"},
     evidence.Provenance: {TEXT: "origin collected_by selection"},
@@ -101,7 +104,7 @@ FIELDS: Table = {
         TEXT: "weights_sha256",
     },
     audits.Output: {KEEP: "seed margin resembles", REFERENCE: "path", TEXT: "prompt", IF_PICTURED: "sha256"},
-    audits.Probe: {KEEP: "kind lora outputs standing indication", TEXT: "name"},
+    audits.Probe: {KEEP: "kind lora outputs standing indication", LABELLED: "name"},
     audits.AuditedModel: {KEEP: "name sha256 files size scheduler prediction steps guidance"},
     audits.Audit: {
         KEEP: "finding reason_code kind model compared_with probes checks pictured",

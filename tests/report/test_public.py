@@ -107,7 +107,7 @@ def test_other_files_do_not_name_a_designated_one(findings):
             findings,
             {"path": "productions/one/falcon/orchard.tif", "bates": "ACME-000101", "custodian": "Quill"},
             {"path": "productions/one/text/ACME_000101.txt", "designation": None},
-            {"path": "notes.txt", "designation": None, "document": "ACME-101", "reason": "It describes falcon."},
+            {"path": "notes.txt", "designation": None, "document": "ACME-101", "reason": "Excluded: see falcon."},
         )
     )
     assert not re.search("(?i)acme|falcon|orchard|quill", edition.model_dump_json())
@@ -171,9 +171,13 @@ def test_ordinary_words_and_other_numbers_stay(named):
     assert published(named, text) == text
     sentence = "It lies apart from the model."
     assert public_edition(named.model_copy(update={"validation_reason": sentence})).validation_reason == sentence
+    edition = public_edition(with_files(named, {"path": "a/settings.png"}))
+    assert next(item.reason for item in edition.inputs if item.path == "case.toml") == "The case's settings."
 
 
-@given(st.text(), st.text(), st.lists(st.text("abcé", min_size=2), min_size=1, max_size=3), st.text(" _-.\n", max_size=2))
+@given(
+    st.text(), st.text(), st.lists(st.text("abcé", min_size=2), min_size=1, max_size=3), st.text(" _-.\n", max_size=2)
+)
 def test_a_name_is_found_in_any_text(before, after, words, gap):
     scrubbed = Scrubber(["zq " + " ".join(words)], parse_bates(before), [])
     assert scrubbed(f"{before} {gap.join(['ZQ', *words])} {after}").count("ZQ") <= (before + " " + after).count("ZQ")
