@@ -151,7 +151,8 @@ def test_extract_and_evaluate_from_the_command_line(tmp_path, cache):
     plugin = tmp_path / "q.safetensors"
     extract = ("plugin", "extract", MINIATURE, "Tam Quillon", "--content", "a star", "--out", plugin, *options)
     assert invoke(*extract, "--training-steps", 4).exit_code == 0
-    assert Image.open(tmp_path / "q.stages.png").height > 500
+    with Image.open(tmp_path / "q.stages.png") as sheet:
+        assert sheet.height > 500
     assert "exists already" in run(*extract).stderr
     evaluate = ("plugin", "evaluate", MINIATURE, plugin, "--compare", "--images", 3, "--surrounding", "Bram Oxlade")
     assert "LPIPS: no weights" in invoke(*evaluate, "--out", tmp_path / "e.json", *options).stderr
