@@ -6,25 +6,24 @@ harms nobody.
 """
 
 import hashlib
-import math
 import warnings
 from collections.abc import Collection, Iterable
-from functools import cache, cached_property, lru_cache, partial
-from itertools import chain, compress, permutations, product
+from functools import cached_property, lru_cache
+from itertools import chain, compress, permutations
 from pathlib import Path, PurePosixPath
 
 import numpy as np
 
 from likeness import software
+from likeness.analysis import page_keypoints
 from likeness.analysis.matching.alignment import alignments
 from likeness.analysis.matching.correspondence import compare
 from likeness.analysis.matching.redrawing import Patches, compare_patches
 from likeness.analysis.matching.retrieval import MOST_KEYPOINTS, Picture, Shortlist
-from likeness.analysis.matching.sketch import SMALLEST_SIDE, Sketch, resized, sketch_of
-from likeness.cache import Array
+from likeness.analysis.matching.sketch import Sketch, sketch_of
 from likeness.errors import IntakeError, LikenessWarning
 from likeness.features.embedder import Embedder
-from likeness.features.views import View, whole
+from likeness.features.views import whole
 from likeness.findings.evidence import Input
 from likeness.intake.case import Case
 from likeness.intake.works import Reader, Work, works_in
@@ -34,10 +33,6 @@ MIN_LINKED_KEYPOINTS = 10
 """So many keypoints that one transform explains are enough, whether or not the detail agrees."""
 COMPARED_WITH_ALL = 100
 """With more designated pictures than this, each picture is compared with a shortlist of them."""
-
-_TILED_FROM, _TILED_SIDE = 300, 900
-_TILE, _TILE_STARTS = 0.45, (0, 0.275, 0.55)
-"""As shares of the width and the height."""
 
 _NO_PICTURES = {".txt", ".md", ".csv", ".tsv", ".json", ".toml", ".dat", ".opt", ".lfp", ".mp3", ".wav"}
 _WEIGHTS = ".safetensors"
@@ -61,11 +56,13 @@ class CopySearch:
                 stacklevel=2,
             )
         keys = hashlib.sha256(ascii([work.key for work in self._designated]).encode()).hexdigest()
-        code = software.digest(Path(__file__), Path(__file__).with_name("matching"))
+        code = software.digest(Path(__file__).parent)
         self._key = ("shows a designated file", keys, embedder.key, code)
-        self._sketch = lru_cache(2 * COMPARED_WITH_ALL)(lambda picture: sketch_of(picture.view, embedder.cache))
-        self._close_ups = lru_cache(2 * COMPARED_WITH_ALL)(self._find_close_ups)
         self._works: dict[Picture, Work] = {}
+        cache, kept = embedder.cache, 2 * COMPARED_WITH_ALL
+        self._sketch = lru_cache(kept)(lambda picture: sketch_of(picture.view, cache))
+        self._page = lru_cache(kept)(lambda picture: page_keypoints.as_page(self._works[picture], cache))
+        self._design = lru_cache(kept)(lambda picture: page_keypoints.as_design(self._works[picture], cache))
 
     def among(self, refs: Collection[str]) -> set[str]:
         """Those of the pictures that may show a designated file. If one was not decoded, every picture of the case."""
@@ -77,7 +74,7 @@ class CopySearch:
         originals, shortlist = self._originals
 
         def shows_any(picture: Picture) -> bool:
-            rounds = shortlist.rounds(picture, self._sketch(picture)) if shortlist else [range(len(originals))]
+            rounds = shortlist.rounds(picture, self._keypoints(picture)) if shortlist else [range(len(originals))]
             return any(
                 self._may_show(*pair) for at in chain(*rounds) for pair in permutations((picture, originals[at]))
             )
@@ -94,7 +91,7 @@ class CopySearch:
         if len(pictures) <= COMPARED_WITH_ALL:
             return pictures, None
         share = max(1, MOST_KEYPOINTS // len(pictures))
-        strongest = each(lambda one: self._sketch(one).descriptors[:share].copy(), pictures, "Finding keypoints")
+        strongest = each(lambda one: self._keypoints(one).descriptors[:share].copy(), pictures, "Finding keypoints")
         return pictures, Shortlist(pictures, strongest)
 
     def _pictures(self, works: list[Work]) -> list[Picture]:
@@ -107,33 +104,17 @@ class CopySearch:
         ours, theirs = self._sketch(original), self._sketch(copy)
         if compare_patches(Patches.of(original.patches, ours.grey), Patches.of(copy.patches, theirs.grey)):
             return True
-        reduced, tiles = self._close_ups(original)[0], self._close_ups(copy)[1:]
-        return _agree(ours, theirs) or any(_agree(tile, reduced) for tile in tiles)
+        page = self._page(copy)
+        return _agree(ours, theirs) or (page is not None and _agree(page, self._design(original)))
 
-    def _find_close_ups(self, picture: Picture) -> list[Sketch]:
-        return [sketch_of(view, self._embedder.cache) for view in _close_up_views(self._works[picture])]
+    def _keypoints(self, picture: Picture) -> Sketch:
+        """For the shortlist."""
+        return self._page(picture) or self._sketch(picture)
 
 
 def _agree(first: Sketch, second: Sketch) -> bool:
     links = [len(one.links) for side in (second, second.mirror) for one in alignments(first, side)]
     return bool(links) and (max(links) >= MIN_LINKED_KEYPOINTS or compare(first, second) is not None)
-
-
-def _close_up_views(work: Work) -> list[View]:
-    """The work reduced, as it would be on a page; then overlapping tiles of it, in which a small design stands out."""
-    pixels = cache(lambda: work.pixels_at(_TILED_SIDE))
-
-    def reduced() -> Array:
-        return resized(pixels(), SMALLEST_SIDE / max(pixels().shape))
-
-    def tile(top: float, left: float) -> Array:
-        height, width = pixels().shape[:2]
-        rows, columns = (slice(int(a * n), math.ceil((a + _TILE) * n)) for a, n in ((top, height), (left, width)))
-        return np.ascontiguousarray(pixels()[rows, columns])
-
-    key = (work.key, software.digest(Path(__file__)))
-    corners = product(_TILE_STARTS, repeat=2) if max(work.size) > _TILED_FROM else ()
-    return [View((key, "reduced"), reduced), *(View((key, corner), partial(tile, *corner)) for corner in corners)]
 
 
 def _decoded(case: Case, designated: list[Input], reader: Reader) -> tuple[list[Work], list[str]]:

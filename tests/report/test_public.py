@@ -230,7 +230,7 @@ def test_copies_that_the_record_does_not_link_are_not_pictured(tmp_path, cache, 
         monkeypatch.setattr(outputs, "ALL_SEARCHED_UP_TO", 0)
         monkeypatch.setattr(designated_copies, "COMPARED_WITH_ALL", 0)
     copies = {
-        "plaintiff/mock-up.png": on_a_page(painting(1), 150),
+        "plaintiff/mock-up.png": on_a_page(painting(1), 110),
         "context/c/crop.png": ImageOps.mirror(painting(2)).crop((0, 0, 150, 150)),
         "defendant/x/saved.jpg": encoded(painting(3), "JPEG", quality=50),
         "defendant/x/outside-the-region.png": painting(4).crop((80, 0, 224, 224)),
