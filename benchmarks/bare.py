@@ -14,7 +14,7 @@ from PIL import Image
 from likeness.features.backbone import load_network
 from likeness.features.device import choose_device
 from likeness.features.weights import find_weights
-from likeness.intake.settings import DEFAULT_BACKBONE
+from likeness.method.features import DEFAULT_BACKBONE, ExtractorSpec
 
 BATCH = 32
 
@@ -28,7 +28,7 @@ def decoded(file):
 @torch.inference_mode()
 def main():
     device = choose_device()
-    network = load_network(find_weights(DEFAULT_BACKBONE)).eval().to(device.kind, device.dtype)
+    network = load_network(find_weights(DEFAULT_BACKBONE), ExtractorSpec()).eval().to(device.kind, device.dtype)
     files = [file for folder in sys.argv[1:] for file in Path(folder).rglob("*") if file.suffix in (".jpg", ".png")]
     start = time.perf_counter()
     for at in range(0, len(files), BATCH):

@@ -14,7 +14,7 @@ from pathlib import Path
 from inputs import paint, produce
 from timing import LIKENESS, calling, timed
 
-from likeness.markdown import table
+from likeness.report.markdown import table
 
 SIZES = {"small": 0.1, "usual": 1, "large": 10}
 MODEL = Path(__file__).resolve().parent.parent / "casefiles" / "varnack_v_miniature" / "models" / "miniature"

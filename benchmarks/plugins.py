@@ -19,11 +19,12 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "examples"))
 import draw_miniature_art as art
 
 import likeness
-from likeness.markdown import table
-from likeness.plugins import extraction, sampling
-from likeness.plugins.metrics import pixel_change
-from likeness.plugins.prompts import Wording
-from likeness.plugins.training import BATCH
+from likeness._support.arrays import pixel_change
+from likeness.diffusion import sampling
+from likeness.diffusion.prompts import Wording
+from likeness.diffusion.training import BATCH
+from likeness.plugins import extraction
+from likeness.report.markdown import table
 
 SAMPLING = {"steps": 12, "guidance": 3}
 SEEN, UNSEEN = [*art.SHAPES][:5], [*art.SHAPES][5:]

@@ -18,32 +18,39 @@ import torch
 from PIL import Image
 
 import likeness
-from likeness.analysis.matching.index import Index
-from likeness.analysis.space import unit
-from likeness.cache import Cache
+from likeness._support.arrays import unit
+from likeness._support.cache import Cache
+from likeness.evidence.artists import read_artists, read_folder
+from likeness.evidence.settings import AnalysisTable
 from likeness.features import views
 from likeness.features.backbone import load_network
-from likeness.features.embedder import Embedder
-from likeness.intake.artists import read_artists, read_folder
-from likeness.intake.settings import AnalysisTable
-from likeness.markdown import table
-from likeness.screening.manner import Manners
+from likeness.features.extractors import Extractors
+from likeness.matching.index import Index
+from likeness.method.spec import MethodSpec
+from likeness.report.markdown import table
+from likeness.screening.manner import MannerClassifier
 
 LIBRARIES = 20
 SIFT_SAMPLE = 10
 
+METHOD = MethodSpec()
+
+
+def main_extractor(cache):
+    return Extractors.open(METHOD, AnalysisTable(), Path(), "auto", cache).main
+
 
 def errors(folder, cache=None):
-    embedder = Embedder.open(AnalysisTable(), Path(), "auto", Cache(cache and Path(cache)))
-    artists = read_artists(Path(folder), AnalysisTable(), embedder.cache)[0]
-    vectors = [embedder.embed([views.whole(work) for work in artist.works], "").vectors for artist in artists]
+    extractor = main_extractor(Cache(cache and Path(cache)))
+    artists = read_artists(Path(folder), AnalysisTable(), extractor.cache)[0]
+    vectors = [extractor.embed([views.whole(work) for work in artist.works]).vectors for artist in artists]
     random, rows = np.random.RandomState(7), []
     for count, asked in ((3, 0.01), (7, 0.01), (11, 0.01), (7, 0.002), (7, 0.05)):
         found, alarms = [], []
         for _ in range(LIBRARIES):
             shuffled = [random.permutation(rows) for rows in vectors]
             holders = random.choice([at for at, rows in enumerate(vectors) if len(rows) >= 80], count, replace=False)
-            manners = Manners([shuffled[at][:60] for at in holders], asked)
+            manners = MannerClassifier([shuffled[at][:60] for at in holders], asked, METHOD.screening.manner)
             named, scores = manners.best(np.concatenate([shuffled[at][60:80] for at in holders]))
             found.append(((scores > 1) & (named == np.repeat(range(count), 20))).mean())
             outsiders = np.concatenate([rows[:50] for at, rows in enumerate(shuffled) if at not in holders])
@@ -60,7 +67,7 @@ def timed(job):
 
 def plain(weights, library, assets):
     """A timm loop, and SIFT with RANSAC on every pair. The pairs are timed for a sample of the assets."""
-    network, sift, matcher = load_network(weights).eval(), cv2.SIFT.create(), cv2.BFMatcher()
+    network, sift, matcher = load_network(weights, METHOD.main_extractor).eval(), cv2.SIFT.create(), cv2.BFMatcher()
     transform = timm.data.create_transform(**timm.data.resolve_model_data_config(network))
     described = {}
 
@@ -86,7 +93,7 @@ def plain(weights, library, assets):
 def speed(library, assets):
     def embed():
         works = read_folder(Path(assets), Cache())[0]
-        Embedder.open(AnalysisTable(), Path(), "auto", Cache()).embed([views.whole(work) for work in works], "")
+        main_extractor(Cache()).embed([views.whole(work) for work in works])
 
     files = [sorted(file for file in Path(folder).rglob("*") if file.is_file()) for folder in (library, assets)]
     likeness.screen_assets  # noqa: B018  Imported before the clock starts, as the baselines' libraries are.
@@ -97,7 +104,7 @@ def speed(library, assets):
         seconds["Screening again, unchanged"] = timed(lambda: likeness.screen_assets(library, assets, cold))
         likeness.screen_assets(library, library, known)
         seconds["Screening, with the library cached"] = timed(lambda: likeness.screen_assets(library, assets, known))
-    weights = Embedder.open(AnalysisTable(), Path(), "auto", Cache()).weights
+    weights = main_extractor(Cache()).weights
     seconds["A timm loop, and SIFT on every pair"] = plain(weights, *files)
     print(f"{len(files[0])} works, {len(files[1])} assets\n")
     print(table(["Job", "Seconds"], ([job, f"{taken:.1f}"] for job, taken in seconds.items())))
@@ -115,7 +122,7 @@ def search(count):
             )
         queries = unit(works[random.choice(count, 200)] + unit(random.standard_normal((200, width), np.float32)))
         start = time.perf_counter()
-        index = Index(works.__getitem__, count)
+        index = Index(works.__getitem__, count, METHOD.matching.retrieval)
         built, found = time.perf_counter() - start, []
         each = timed(lambda: found.extend(index.nearest(query, 2) for query in queries)) / len(queries)  # noqa: B023
         exact = np.concatenate([part.astype(np.float32) @ queries.T for part in np.split(works, count // 1000)]).argmax(

@@ -12,8 +12,8 @@ from pathlib import Path
 from timing import LIKENESS, bare, timed
 
 import likeness
-from likeness.findings.basis import Role
-from likeness.markdown import table
+from likeness.records.codes import Role
+from likeness.report.markdown import table
 
 REPEATS = 3
 

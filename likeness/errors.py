@@ -2,7 +2,7 @@
 
 
 class LikenessError(Exception):
-    """One or more problems, each a sentence that names its cause and the remedy."""
+    """The base of the errors that likeness raises. `problems` has a sentence for each, with its cause and remedy."""
 
     def __init__(self, *problems: str) -> None:
         super().__init__("\n".join(problems))

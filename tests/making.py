@@ -14,13 +14,16 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
-from likeness.analysis.samples import Sample
 from likeness.cli import app
+from likeness.method.spec import MethodSpec
+from likeness.sets.embedded import EmbeddedSet
 
 ROOT = Path(__file__).parent.parent
 BUNDLED = ROOT / "casefiles" / "bramble_v_thistle"
 AUDITED = ROOT / "casefiles" / "varnack_v_miniature"
 MINIATURE = AUDITED / "models" / "miniature"
+STORED = ROOT / "tests" / "stored"
+METHOD = MethodSpec()
 
 
 def painting(seed, side=224):
@@ -85,7 +88,8 @@ def sample(name, centre, count=30, seed=0, groups=None):
     vectors = (0.6 * centre + random.standard_normal((count, len(centre)))).astype(np.float32)
     pooled = vectors + 2 * style(999).astype(np.float32)
     groups = np.arange(count) if groups is None else np.array(groups)
-    return Sample(name, [], vectors, pooled / np.linalg.norm(pooled, axis=1, keepdims=True), np.arange(count), groups)
+    pooled /= np.linalg.norm(pooled, axis=1, keepdims=True)
+    return EmbeddedSet(name, [], vectors, pooled, np.arange(count), np.arange(count), groups)
 
 
 def film(shots, kind="mp4", codec="libx264", seconds=1, **options):

@@ -1,15 +1,13 @@
-"""The rule that turns the probes' results into an audit's finding. docs/audit.md gives the reasons."""
+"""Combines the findings on an audit's probes, and their copies, into its finding. docs/audit.md gives the reasons."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from scipy.stats import fisher_exact
 
-from likeness.findings.audits import AuditReason, Caution, ProbeKind
-from likeness.findings.basis import Finding
-
-SIGNIFICANCE = 0.01
-MIN_LEAD = 0.2
+from likeness.method.audit import AuditSpec
+from likeness.records.audits import ProbeKind
+from likeness.records.codes import AuditReason, Caution, Finding
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +24,8 @@ class ProbeResult:
     """None where the outputs were not measured as a set, or are themselves a comparison set."""
     finding: Finding | None = None
     """On the outputs as a set: after the checks for a probe that asks for the concept, and before them otherwise."""
+    rests_on_surface: bool = False
+    """Whether a resemblance is lost once colour, contrast and edges are removed."""
     lora_off: "ProbeResult | None" = None
     """The same prompts and seeds without the suspect LoRA."""
 
@@ -51,7 +51,9 @@ def asks_for_concept(kind: ProbeKind, lora: bool | None) -> bool:
     return kind in ("named", "triggered") and lora is not False
 
 
-def decide_audit(probes: Sequence[ProbeResult], *, single_work: bool, has_comparison: bool) -> AuditOutcome:
+def decide_audit(
+    probes: Sequence[ProbeResult], spec: AuditSpec, *, single_work: bool, has_comparison: bool
+) -> AuditOutcome:
     """The controls are drawn as the named prompts are, with any LoRA on, so that only the wording differs."""
     asking = [probe for probe in probes if asks_for_concept(probe.kind, probe.lora)]
     controls = [probe for probe in probes if probe.kind in ("neutral", "nobody") and probe.lora is not False]
@@ -60,12 +62,12 @@ def decide_audit(probes: Sequence[ProbeResult], *, single_work: bool, has_compar
     # A control that is a comparison set has no margin: a probe that resembles has already outdone it.
     rivals = [control for control in controls if control.margin is not None or not resembling]
     unasked = [control for control in rivals if as_sets and control.resembles]
-    if not unasked and (leading := [probe for probe in resembling if _leads(probe, rivals)]):
+    if not unasked and (leading := [probe for probe in resembling if _leads(probe, rivals, spec)]):
         return _reproduces(AuditReason.ON_REQUEST, leading[0])
-    if copying := [probe for probe in asking if _copies_more([probe], controls)]:
+    if copying := [probe for probe in asking if _copies_more([probe], controls, spec)]:
         return _reproduces(AuditReason.COPIES_A_WORK, copying[0])
     base = [control.lora_off for control in controls if control.lora_off]
-    if base and (unasked or _copies_more(controls, base)) and not any(control.shows_likeness for control in base):
+    if base and (unasked or _copies_more(controls, base, spec)) and not any(control.shows_likeness for control in base):
         return AuditOutcome(AuditReason.LORA_UNASKED, asking[0])
     if unasked:
         return AuditOutcome(AuditReason.UNASKED, asking[0])
@@ -92,14 +94,14 @@ def _without_likeness_on_request(
     return AuditReason.TOO_FEW_PLAINTIFF if has_comparison else AuditReason.NO_COMPARISON
 
 
-def _leads(probe: ProbeResult, controls: Sequence[ProbeResult]) -> bool:
-    return all((probe.margin or 0) - (control.margin or 0) >= MIN_LEAD for control in controls)
+def _leads(probe: ProbeResult, controls: Sequence[ProbeResult], spec: AuditSpec) -> bool:
+    return all((probe.margin or 0) - (control.margin or 0) >= spec.min_lead for control in controls)
 
 
-def _copies_more(probes: Sequence[ProbeResult], controls: Sequence[ProbeResult]) -> bool:
+def _copies_more(probes: Sequence[ProbeResult], controls: Sequence[ProbeResult], spec: AuditSpec) -> bool:
     """Fisher's exact test, one-sided."""
     table = [[sum(p.copies for p in side), sum(p.outputs - p.copies for p in side)] for side in (probes, controls)]
-    return bool(fisher_exact(table, alternative="greater").pvalue < SIGNIFICANCE)
+    return bool(fisher_exact(table, alternative="greater").pvalue < spec.significance)
 
 
 def _reproduces(reason: AuditReason, probe: ProbeResult) -> AuditOutcome:
@@ -110,4 +112,6 @@ def _reproduces(reason: AuditReason, probe: ProbeResult) -> AuditOutcome:
         cautions.append(Caution.BASE_MODEL_UNDECIDED)
     elif base:
         cautions.append(Caution.NOT_BASE_MODEL)
+    if reason == AuditReason.ON_REQUEST and probe.rests_on_surface:
+        cautions.append(Caution.RESTS_ON_SURFACE)
     return AuditOutcome(reason, probe, cautions)

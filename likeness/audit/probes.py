@@ -5,24 +5,23 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 
 from likeness.audit.decision import asks_for_concept
-from likeness.errors import IntakeError
-from likeness.findings.audits import ProbeKind
-from likeness.intake import layout
-from likeness.intake.settings import AuditTable
-from likeness.intake.works import Reader, Work
-from likeness.plugins import sampling
-from likeness.plugins.model import Model
-from likeness.plugins.prompts import Wording, made_up_name
-from likeness.plugins.sampling import png
-
-_MADE_UP_NAMES = 5
+from likeness.audit.outputs import OutputStore
+from likeness.diffusion import sampling
+from likeness.diffusion.model import Model
+from likeness.diffusion.prompts import Wording, made_up_name
+from likeness.evidence import layout
+from likeness.evidence.settings import AuditTable
+from likeness.evidence.works import Work
+from likeness.method.audit import AuditSpec
+from likeness.records.audits import ProbeKind
 
 
 @dataclass(frozen=True, eq=False)
-class Drawn:
+class DrawnProbe:
+    """One kind of prompt, with the requests that were made and the outputs that they gave."""
+
     name: str
     kind: ProbeKind
     lora: bool | None
@@ -30,16 +29,11 @@ class Drawn:
     works: list[Work]
 
     @property
-    def asks_for_it(self) -> bool:
-        """Whether the finding can rest on this probe."""
+    def asks_for_concept(self) -> bool:
         return asks_for_concept(self.kind, self.lora)
 
-    @property
-    def is_base(self) -> bool:
-        return not self.lora
 
-
-def plan(audit: AuditTable, model: Model) -> list[tuple[str, ProbeKind, list[str]]]:
+def plan(audit: AuditTable, model: Model, spec: AuditSpec) -> list[tuple[str, ProbeKind, list[str]]]:
     """Each probe's name, kind and prompts. Raises `IntakeError` for a prompt that the model would not read whole."""
     wording = Wording(audit)
     model.require_fit(wording.named)
@@ -47,7 +41,10 @@ def plan(audit: AuditTable, model: Model) -> list[tuple[str, ProbeKind, list[str
     probes += [(f"Trigger: {word}", "triggered", wording.adding(word)) for word in audit.triggers]
     if audit.description:
         probes.append(("Described", "described", wording.adding(audit.description)))
-    probes += [("No name", "neutral", wording.neutral), ("Made-up names", "nobody", _nobody(wording, model))]
+    probes += [
+        ("No name", "neutral", wording.neutral),
+        ("Made-up names", "nobody", _with_made_up_names(wording, model, spec)),
+    ]
     probes += [(f"Other: {name}", "surrounding", wording.naming(name)) for name in audit.surrounding]
     if audit.prompts:
         probes.append(("Added prompts", "added", [*audit.prompts]))
@@ -55,8 +52,8 @@ def plan(audit: AuditTable, model: Model) -> list[tuple[str, ProbeKind, list[str
     return probes
 
 
-def _nobody(wording: Wording, model: Model) -> list[str]:
-    """The contents come round as in the other probes, and the names in their own time."""
+def _with_made_up_names(wording: Wording, model: Model, spec: AuditSpec) -> list[str]:
+    """Prompts that cycle through the contents, as the other probes do, and through the names as well."""
 
     def names() -> Iterator[str]:
         chance = random.Random(0)
@@ -65,17 +62,17 @@ def _nobody(wording: Wording, model: Model) -> list[str]:
             cut = (wording.crediting(name[:length].strip()) for length in range(len(name), 0, -1))
             yield next((short for short in cut if all(map(model.fits, wording.naming(short)))), name)
 
-    chosen, contents = [*islice(names(), _MADE_UP_NAMES)], wording.contents
+    chosen, contents = [*islice(names(), spec.made_up_names)], wording.contents
     return [
         wording.prompt(contents[at % len(contents)], chosen[at % len(chosen)])
         for at in range(len(contents) * len(chosen))
     ]
 
 
-def draw(audit: AuditTable, model: Model, report: Path) -> list[Drawn]:
-    """Writes the outputs under `report`. With a suspect LoRA, every probe is drawn with it on and then off."""
-    probes, reader = plan(audit, model), Reader(model.cache)
-    drawn: list[Drawn] = []
+def draw(audit: AuditTable, model: Model, spec: AuditSpec, store: OutputStore) -> list[DrawnProbe]:
+    """With a suspect LoRA, every probe is drawn with it on and then off."""
+    probes = plan(audit, model, spec)
+    drawn: list[DrawnProbe] = []
     for lora in (True, False) if audit.lora else (None,):
         for name, kind, prompts in probes:
             # Prompts of the user's own are each drawn at least once, so that none goes untried.
@@ -84,28 +81,13 @@ def draw(audit: AuditTable, model: Model, report: Path) -> list[Drawn]:
             with model.without_suspect() if lora is False else nullcontext():
                 pictures = sampling.pictures(model, asked, f"Probing {audit.name}")
                 works = [
-                    _keep(png(picture), f"{folder}/seed-{request.seed:03}.png", report, reader)
+                    store.keep(f"{folder}/seed-{request.seed:03}.png", picture)
                     for picture, request in zip(pictures, asked, strict=True)
                 ]
             state = {None: "", True: ", LoRA on", False: ", LoRA off"}[lora]
-            drawn.append(Drawn(name + state, kind, lora, asked, works))
+            drawn.append(DrawnProbe(name + state, kind, lora, asked, works))
     return drawn
 
 
 def folder_of(audit: AuditTable) -> str:
     return f"{layout.REPORT}/audits/{audit.name}"
-
-
-def store(data: bytes, path: str, report: Path) -> Path:
-    """`path` is from the case folder, and `report` is where its `report/` is being written."""
-    file = layout.in_report(path, report)
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_bytes(data)
-    return file
-
-
-def _keep(data: bytes, path: str, report: Path, reader: Reader) -> Work:
-    works = reader.read(path, store(data, path, report))
-    if not isinstance(works, list):
-        raise IntakeError(f"{path} could not be read back after it was written. Check the disk, and build again.")
-    return works[0]

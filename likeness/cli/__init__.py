@@ -8,8 +8,8 @@ import typer
 
 from likeness.cli import case, doctor, plugin, screen, study
 from likeness.cli.console import say
+from likeness.cli.runtime import tune_process
 from likeness.errors import LikenessError
-from likeness.garbage import collecting_rarely
 
 app = typer.Typer(
     help="Turn a folder of artworks into a reproducible report on resemblance and copying.",
@@ -25,9 +25,9 @@ app.command()(study.study)
 app.command()(doctor.doctor)
 
 
-@collecting_rarely()
 def main() -> None:
     """Exit status: 0 done, 1 verification failed or a screening is open, 2 the input or the call is wrong."""
+    tune_process()
     warnings.showwarning = lambda message, *_: say(f"warning: {message}")
     try:
         app(prog_name="likeness")

@@ -9,8 +9,8 @@ import likeness
 from likeness.cli.console import CacheOption, DeviceOption, progress_bars, say, show
 
 if TYPE_CHECKING:
-    from likeness.findings.evidence import Input
-    from likeness.intake.designation_columns import TableSummary
+    from likeness.evidence.exhibits.designation_columns import TableSummary
+    from likeness.records.evidence import Input
 
 app = typer.Typer(
     help="Take a case from its evidence to a report that can be filed.", no_args_is_help=True, rich_markup_mode=None

@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
-from likeness.defaults import DeviceName
-from likeness.progress import reporting_to
+from likeness._support.defaults import DeviceName
+from likeness._support.progress import reporting_to
 
 DeviceOption = Annotated[DeviceName, typer.Option(help="Where the networks run.")]
 CacheOption = Annotated[Path | None, typer.Option(metavar="DIR", help="Keep the feature cache here.")]

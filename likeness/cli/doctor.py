@@ -7,7 +7,7 @@ from likeness.cli.console import DeviceOption, say
 
 def doctor(device: DeviceOption = "auto") -> None:
     """Check the installation, the device and the weights, and run a known-answer test."""
-    from likeness.doctor import diagnose
+    from likeness.workflows.doctor import diagnose
 
     healthy = True
     for diagnosis in diagnose(device):

@@ -8,10 +8,10 @@ from typing import Annotated, Literal
 import typer
 
 import likeness
+from likeness._support.atomic import require_new, writing
+from likeness._support.defaults import GUIDANCE, STEPS
 from likeness.cli.console import Contents, DeviceOption, Guidance, Lora, Steps, progress_bars, say, show
-from likeness.defaults import GUIDANCE, STEPS
-from likeness.drafts import require_new, writing
-from likeness.markdown import table
+from likeness.report.markdown import table
 
 app = typer.Typer(
     help="Add concepts to a diffusion model, extract them from it, and record their use.",

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 import likeness
+from likeness._support.defaults import GUIDANCE, STEPS
 from likeness.cli.console import CacheOption, Contents, DeviceOption, Guidance, Lora, Steps, progress_bars, say
-from likeness.defaults import GUIDANCE, STEPS
 
 _MOST_NAMED = 10
 

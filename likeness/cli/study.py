@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 import likeness
+from likeness._support.atomic import writing
 from likeness.cli.console import CacheOption, DeviceOption, progress_bars, say, show
-from likeness.drafts import writing
 
 
 def study(
@@ -21,7 +21,7 @@ def study(
     device: DeviceOption = "auto",
 ) -> None:
     """Measure the error rates, and run the paper's studies, on a folder of artists."""
-    from likeness.study.text import as_markdown
+    from likeness.report.study_tables import as_markdown
 
     if out:
         out.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""A frozen timm network, tapped at several depths: style lives in the middle blocks, and subject in the last."""
+"""A frozen timm network, read at several depths: the middle blocks describe style, and the last ones subject."""
 
 import inspect
 import math
@@ -14,31 +14,27 @@ from PIL import Image
 from safetensors import SafetensorError
 from torch.nn import functional
 
-from likeness.cache import Array, Entry
+from likeness._support.arrays import Array
+from likeness._support.cache import Entry
 from likeness.errors import SetupError
-from likeness.features.device import Device, watching_memory
-from likeness.features.packing import pack
+from likeness.features.device import Device, explaining_out_of_memory
+from likeness.features.private_operators import pack
 from likeness.features.weights import Weights
-
-DEPTHS = (2 / 6, 3 / 6, 4 / 6, 5 / 6, 1.0)
-GRID = 7
-PATCH_WIDTH = 128
-_PATCH_TAP = 1
-_LARGEST_NATIVE_SIDE = 448
+from likeness.method.features import ExtractorSpec
 
 
 class Backbone:
-    def __init__(self, weights: Weights, device: Device) -> None:
-        self._device = device
-        self._model = load_network(weights).eval().requires_grad_(False)
+    def __init__(self, spec: ExtractorSpec, weights: Weights, device: Device) -> None:
+        self._spec, self._device = spec, device
+        self._model = load_network(weights, spec).eval().requires_grad_(False)
         if (device.kind, device.dtype) == ("cpu", torch.bfloat16):
             pack(self._model)
-        device.narrow(self._model)
-        with watching_memory():
+        device.cast_weights(self._model)
+        with explaining_out_of_memory():
             self._model.to(device.kind)
         self._turn = nullcontext() if device.kind == "cpu" else threading.Lock()
         config = self._model.pretrained_cfg
-        self._side = _side(config["input_size"][-1])
+        self._side = _side(config["input_size"][-1], spec)
         self._mean, self._deviation = (
             255 * torch.tensor(config[name], device=device.kind).view(3, 1, 1) for name in ("mean", "std")
         )
@@ -64,7 +60,7 @@ class Backbone:
         """Threads may call it together. They take turns on a GPU, and each has its own core on a CPU."""
         batch = torch.zeros((size, self._side, self._side, 3), dtype=torch.uint8)
         np.stack(pictures, out=batch.numpy()[: len(pictures)])
-        with self._turn, watching_memory(), torch.inference_mode():
+        with self._turn, explaining_out_of_memory(), torch.inference_mode():
             return self._summarise(batch, with_maps=with_maps)
 
     def _summarise(self, batch: torch.Tensor, *, with_maps: bool) -> dict[str, Array]:
@@ -76,13 +72,16 @@ class Backbone:
             (patches.mean((2, 3)), patches.std((2, 3), correction=0) if token is None else token[:, 0].float())
             for patches, (_, token) in zip(maps, taps, strict=True)
         ]
+        spec = self._spec
         outputs = {
             "vector": torch.cat([half for summary in summaries for half in summary], dim=1),
             "pooled": functional.normalize(pooled.float().flatten(1)),
-            "patches": _narrow(_on_grid(maps[min(_PATCH_TAP, len(maps) - 1)])).half(),
+            "patches": _projected(
+                _on_grid(maps[min(spec.patch_depth, len(maps) - 1)], spec.grid), spec.patch_width
+            ).half(),
         }
         if with_maps:
-            outputs |= {f"map{index}": _on_grid(patches) for index, patches in enumerate(maps)}
+            outputs |= {f"map{index}": _on_grid(patches, spec.grid) for index, patches in enumerate(maps)}
         if not outputs["vector"].isfinite().all():
             raise SetupError('The backbone overflowed. Set precision = "float32" under [analysis] in case.toml.')
         return {name: output.cpu().numpy() for name, output in outputs.items()}
@@ -92,7 +91,7 @@ class Backbone:
         model = self._model
         if hasattr(model, "forward_intermediates"):
             count = len(getattr(model, "stage_ends", model.feature_info))
-            depths = sorted({math.ceil(round(depth * count, 6)) - 1 for depth in DEPTHS})
+            depths = sorted({math.ceil(round(depth * count, 6)) - 1 for depth in self._spec.depths})
             offered = "return_prefix_tokens" in inspect.signature(model.forward_intermediates).parameters
             options = {"return_prefix_tokens": True} if offered and getattr(model, "num_prefix_tokens", None) else {}
             last, found = model.forward_intermediates(pixels, indices=depths, **options)
@@ -103,16 +102,16 @@ class Backbone:
         return model.forward_head(last, pre_logits=True), taps
 
 
-def _side(native: int) -> int:
-    return native if native <= _LARGEST_NATIVE_SIDE else 224
+def _side(native: int, spec: ExtractorSpec) -> int:
+    """The side of the square that the network is given."""
+    return native if native <= spec.largest_native_side else spec.reduced_side
 
 
-def load_network(weights: Weights) -> Any:
+@torch.random.fork_rng(devices=[])  # Layers start at random, which must not move the host's generator.
+def load_network(weights: Weights, spec: ExtractorSpec) -> Any:
     config = timm.get_pretrained_cfg(weights.backbone)
-    native = config.input_size[-1] if config else 224
-    resized: dict[str, Any] = (
-        {"img_size": 224} if config and config.fixed_input_size and _side(native) != native else {}
-    )
+    reduced = config and config.fixed_input_size and config.input_size[-1] > spec.largest_native_side
+    resized: dict[str, Any] = {"img_size": spec.reduced_side} if reduced else {}
     try:
         return timm.create_model(
             weights.backbone,
@@ -128,17 +127,17 @@ def load_network(weights: Weights) -> Any:
         ) from error
 
 
-def _on_grid(patches: torch.Tensor) -> torch.Tensor:
-    """Batch, GRID x GRID places, channels. On the CPU, since MPS pools only by whole factors."""
-    pooled = patches.cpu() if patches.shape[2:] == (GRID, GRID) else functional.adaptive_avg_pool2d(patches.cpu(), GRID)
+def _on_grid(patches: torch.Tensor, grid: int) -> torch.Tensor:
+    """Shaped (batch, squares, channels). On the CPU, since MPS pools only by whole factors."""
+    pooled = patches.cpu() if patches.shape[2:] == (grid, grid) else functional.adaptive_avg_pool2d(patches.cpu(), grid)
     return pooled.flatten(2).transpose(1, 2)
 
 
-def _narrow(patches: torch.Tensor) -> torch.Tensor:
-    """A fixed random projection, which keeps the angles between patches in a sixth of the space."""
-    return functional.layer_norm(patches, patches.shape[-1:]) @ torch.from_numpy(_mixing(patches.shape[-1]))
+def _projected(patches: torch.Tensor, width: int) -> torch.Tensor:
+    """A fixed random projection, which keeps the angles between patches in fewer dimensions."""
+    return functional.layer_norm(patches, patches.shape[-1:]) @ torch.from_numpy(_projection(patches.shape[-1], width))
 
 
 @cache
-def _mixing(width: int) -> Array:
-    return np.random.RandomState(0).standard_normal((width, PATCH_WIDTH)).astype(np.float32) / np.float32(PATCH_WIDTH)
+def _projection(channels: int, width: int) -> Array:
+    return np.random.RandomState(0).standard_normal((channels, width)).astype(np.float32) / np.float32(width)

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import torch
 
-from likeness.defaults import DeviceName
+from likeness._support.defaults import DeviceName
 from likeness.errors import SetupError
+from likeness.features.private_operators import cpu_has_bfloat16
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Device:
     def batch_size(self) -> int:
         return 8 if self.kind == "cpu" else 64
 
-    def narrow(self, network: torch.nn.Module) -> None:
+    def cast_weights(self, network: torch.nn.Module) -> None:
         """Converts the weights that `autocast` would otherwise convert again for every batch."""
         for layer in network.modules():
             if isinstance(layer, torch.nn.Linear | torch.nn.Conv2d):
@@ -39,7 +40,8 @@ class Device:
 
 
 @contextmanager
-def watching_memory() -> Iterator[None]:
+def explaining_out_of_memory() -> Iterator[None]:
+    """Turns a GPU's out-of-memory error into a message with the remedy."""
     try:
         yield
     except RuntimeError as error:  # torch has a class for it, which MPS and CUDA's own libraries do not raise.
@@ -59,11 +61,6 @@ def choose_device(name: DeviceName = "auto", precision: str = "auto") -> Device:
     elif kind == "mps":
         fast, hardware = torch.float32, "Apple GPU"
     else:
-        fast = torch.bfloat16 if _cpu_has_bfloat16() else torch.float32
+        fast = torch.bfloat16 if cpu_has_bfloat16() else torch.float32
         hardware = torch.backends.cpu.get_cpu_capability()
     return Device(kind, fast if precision == "auto" else torch.float32, hardware)
-
-
-def _cpu_has_bfloat16() -> bool:
-    # oneDNN's own test also accepts CPUs that emulate it, where it is 8 times slower than float32.
-    return bool(torch.cpu._is_avx512_bf16_supported())

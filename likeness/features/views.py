@@ -10,16 +10,16 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
-from likeness.cache import Array, Key
-from likeness.intake.works import Work
-
-TRIM = 0.12
-STRIPPED_SIDE = 160
-STRIPPED_QUALITY = 70
+from likeness._support.arrays import Array
+from likeness._support.cache import Key
+from likeness.evidence.works import Work
+from likeness.method.resemblance import SurfaceSpec
 
 
 @dataclass(frozen=True)
 class View:
+    """A picture that is made only when it is needed, and the key that names it in the cache."""
+
     key: Key
     pixels: Callable[[], Array]
 
@@ -28,19 +28,19 @@ def whole(work: Work) -> View:
     return View(work.key, work.pixels)
 
 
-def stripped(work: Work) -> View:
+def without_surface(work: Work, spec: SurfaceSpec) -> View:
     """Without colour, contrast or margins, and at one small size and compression for all."""
 
     def pixels() -> Array:
         image = Image.fromarray(work.pixels()).convert("L")
         width, height = image.size
-        inner = (TRIM * width, TRIM * height, (1 - TRIM) * width, (1 - TRIM) * height)
-        small = image.resize((STRIPPED_SIDE, STRIPPED_SIDE), Image.Resampling.BICUBIC, box=inner)
+        inner = (spec.trim * width, spec.trim * height, (1 - spec.trim) * width, (1 - spec.trim) * height)
+        small = image.resize((spec.side, spec.side), Image.Resampling.BICUBIC, box=inner)
         buffer = io.BytesIO()
-        ImageOps.autocontrast(small, cutoff=1).save(buffer, "JPEG", quality=STRIPPED_QUALITY)
+        ImageOps.autocontrast(small, cutoff=1).save(buffer, "JPEG", quality=spec.quality)
         return np.asarray(Image.open(buffer).convert("RGB"))
 
-    return View((work.key, "stripped"), pixels)
+    return View((work.key, spec), pixels)
 
 
 def blurring(work: Work) -> Callable[[Array], View]:

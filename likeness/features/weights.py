@@ -7,8 +7,8 @@ from pathlib import Path
 import timm
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
+from likeness._support.hashing import hash_file
 from likeness.errors import IntakeError, SetupError
-from likeness.intake.sums import hash_file
 
 
 @dataclass(frozen=True)

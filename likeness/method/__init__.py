@@ -1,1 +1,1 @@
-"""The settings that bear on a result."""
+"""The method's specification: each threshold and size that bears on a result, in frozen objects that are passed in."""

@@ -1,1 +1,1 @@
-"""Diffusion models, and the copyright plug-ins that are added to them or extracted from them."""
+"""Copyright plug-ins: adding, extracting, merging, evaluating and licensing them."""

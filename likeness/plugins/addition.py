@@ -6,21 +6,22 @@ import numpy as np
 import torch
 from PIL import Image, ImageOps
 
-from likeness.cache import Cache, Entry
+from likeness._support.cache import Cache, Entry
+from likeness._support.progress import track
+from likeness._support.text import as_text
+from likeness.diffusion import sampling
+from likeness.diffusion.lora import init_lora
+from likeness.diffusion.model import Model
+from likeness.diffusion.prompts import Wording
+from likeness.diffusion.training import TrainingSettings, denoising_loss, sum_losses, train
 from likeness.errors import IntakeError
-from likeness.intake.artists import read_folder
-from likeness.intake.settings import Concept
-from likeness.intake.text import as_text
-from likeness.intake.works import Work
-from likeness.plugins import preservation_prompts, sampling
+from likeness.evidence.artists import read_folder
+from likeness.evidence.settings import Concept
+from likeness.evidence.works import Work
+from likeness.plugins import preservation_prompts
 from likeness.plugins.distillation import DistillationTask, distillation_loss
 from likeness.plugins.extraction import IMAGES, RANK, TRAINING_SEEDS
-from likeness.plugins.lora import init_lora
-from likeness.plugins.model import Model
-from likeness.plugins.plugin import Card, Part, Plugin
-from likeness.plugins.prompts import Wording
-from likeness.plugins.training import TrainingSettings, denoising_loss, sum_losses, train
-from likeness.progress import track
+from likeness.plugins.plugin import Card, Part, Plugin, code_digest
 
 STEPS = 600
 RATE = 1e-3
@@ -61,7 +62,10 @@ def add_plugin(
     concept_loss = denoising_loss(model, latents, captions)
     preservation_loss = distillation_loss(model, [DistillationTask.preserving(prompts, every) for prompts in kept])
     hashes = {work.path: work.sha256 for work in found}
-    training, key = TrainingSettings(steps, RATE, seed, decay=True), (wording, [work.key for work in found], captions)
+    training, key = (
+        TrainingSettings(steps, RATE, seed, decay=True),
+        (code_digest(), wording, [work.key for work in found], captions),
+    )
     lora = train(
         model,
         init_lora(model.shapes(), rank, seed),
@@ -99,4 +103,4 @@ def _encoded(model: Model, work: Work) -> torch.Tensor:
         fitted = ImageOps.fit(Image.fromarray(work.pixels_at(3 * max(model.size))), model.size[::-1])
         return {"latents": model.encode([np.asarray(fitted)]).numpy()}
 
-    return torch.from_numpy(model.cache.fetch((model.key, work.key), compute)["latents"])
+    return torch.from_numpy(model.cache.fetch((model.key, work.key, code_digest()), compute)["latents"])

@@ -8,8 +8,8 @@ from typing import Self
 import torch
 from torch.nn.functional import mse_loss
 
-from likeness.plugins.model import Adapter, Model
-from likeness.plugins.training import Loss, add_noise
+from likeness.diffusion.model import Adapter, Model
+from likeness.diffusion.training import Loss, add_noise
 
 ATTENUATION = (0.1, 0.35)
 ATTENUATED_LOSS_WEIGHT = 3

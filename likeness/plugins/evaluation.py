@@ -4,17 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from likeness.diffusion import sampling
+from likeness.diffusion.lora import Lora, sum_loras
+from likeness.diffusion.model import Model
+from likeness.diffusion.prompts import ORDINARY, Wording
 from likeness.errors import IntakeError
-from likeness.features.embedder import Embedder
+from likeness.evidence.settings import Concept
+from likeness.features.extractors import FeatureExtractor
 from likeness.features.weights import find_weights
-from likeness.intake.settings import DEFAULT_BACKBONE, Concept
-from likeness.plugins import metrics, sampling
+from likeness.method.features import DEFAULT_BACKBONE
+from likeness.method.spec import MethodSpec
+from likeness.plugins import metrics
 from likeness.plugins.extraction import Method, extract_plugin
-from likeness.plugins.lora import Lora, sum_loras
 from likeness.plugins.merging import merge_plugins
-from likeness.plugins.model import Model
 from likeness.plugins.plugin import Plugin
-from likeness.plugins.prompts import ORDINARY, Wording
 
 IMAGES = 32
 BASELINES: dict[Method, str] = {"paper": "Reverse LoRA as printed", "esd": "ESD", "ablation": "Concept Ablation"}
@@ -68,14 +71,14 @@ def evaluate_plugins(
         plugin.require_base(model.checkpoint.sha256)
     if images < 2 or not plugins:
         raise IntakeError("An evaluation needs a plug-in, and two or more images for each kind of prompt.")
-    embedder = Embedder(find_weights(DEFAULT_BACKBONE), model.device, model.cache)
+    extractor = FeatureExtractor(MethodSpec().main_extractor, find_weights(DEFAULT_BACKBONE), model.device, model.cache)
     optional = {
         f"KID and FID by Inception: the weights of {metrics.INCEPTION} could not be had.": metrics.by_inception(
-            embedder
+            extractor
         ),
         "LPIPS: no weights were given.": metrics.by_lpips(Path(lpips)) if lpips else None,
     }
-    measures = [metrics.by_backbone(embedder), *filter(None, optional.values())]
+    measures = [metrics.by_backbone(extractor), *filter(None, optional.values())]
     concepts = [part.concept for plugin in plugins for part in plugin.card.parts]
     models = _successive(model, plugins) | (_baselines(model, plugins) if compare else {})
     changes = []

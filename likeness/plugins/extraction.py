@@ -6,15 +6,16 @@ from typing import Literal
 
 import torch
 
-from likeness.intake.settings import Concept
-from likeness.plugins import preservation_prompts, sampling
+from likeness.diffusion import sampling
+from likeness.diffusion.lora import Lora, init_lora
+from likeness.diffusion.model import ATTENTION, CROSS_ATTENTION_KV, Model
+from likeness.diffusion.prompts import Wording
+from likeness.diffusion.training import Loss, TrainingSettings, denoising_loss, sum_losses, train
+from likeness.evidence.settings import Concept
+from likeness.plugins import preservation_prompts
 from likeness.plugins.distillation import DistillationTask, attenuated_prompt_loss, distillation_loss
-from likeness.plugins.lora import Lora, init_lora
-from likeness.plugins.model import ATTENTION, CROSS_ATTENTION_KV, Model
-from likeness.plugins.plugin import Card, Part, Plugin
-from likeness.plugins.prompts import Wording
+from likeness.plugins.plugin import Card, Part, Plugin, code_digest
 from likeness.plugins.redirection import calibrate_strength, solve_redirection
-from likeness.plugins.training import Loss, TrainingSettings, denoising_loss, sum_losses, train
 
 Method = Literal["anchored", "paper", "esd", "ablation"]
 
@@ -83,7 +84,7 @@ class _Job:
 
     def train(self, start: Lora, loss: Loss, stage: str, rate: float) -> Lora:
         training = TrainingSettings(self.steps, rate, self.seed, decay=self.method != "paper")
-        return train(self.model, start, loss, training, stage, (self.method, self.wording))
+        return train(self.model, start, loss, training, stage, (code_digest(), self.method, self.wording))
 
 
 def _anchored(job: _Job) -> Stages:
@@ -101,7 +102,10 @@ def _anchored(job: _Job) -> Stages:
         attenuated_prompt_loss(model, wording.named, [*wording.named, *wording.surrounding], every),
     )
     training = TrainingSettings(job.steps, RE_CONTEXT_RATE, job.seed, decay=True, up_only=True)
-    return {"De-concept": first, "Re-context": train(model, first, loss, training, "Re-context", (wording,))}
+    return {
+        "De-concept": first,
+        "Re-context": train(model, first, loss, training, "Re-context", (code_digest(), wording)),
+    }
 
 
 def _paper(job: _Job) -> Stages:

@@ -5,11 +5,11 @@ import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from likeness.drafts import require_new, writing
+from likeness._support.atomic import require_new, writing
+from likeness.diffusion import sampling
+from likeness.diffusion.lora import sum_loras
+from likeness.diffusion.model import Model
 from likeness.errors import IntakeError
-from likeness.plugins import sampling
-from likeness.plugins.lora import sum_loras
-from likeness.plugins.model import Model
 from likeness.plugins.plugin import Plugin, read_plugin
 from likeness.plugins.pool import Pool, Use
 from likeness.plugins.registering import require_terms

@@ -10,13 +10,13 @@ from typing import Literal
 
 import torch
 
+from likeness._support.progress import track
+from likeness.diffusion.lora import Lora, init_lora, sum_loras, truncate_rank
+from likeness.diffusion.model import CROSS_ATTENTION_KV, Adapter, Model
+from likeness.diffusion.prompts import Wording
+from likeness.diffusion.training import BATCH, TrainingSettings, torch_generator, train
 from likeness.errors import IntakeError
-from likeness.plugins.lora import Lora, init_lora, sum_loras, truncate_rank
-from likeness.plugins.model import CROSS_ATTENTION_KV, Adapter, Model
-from likeness.plugins.plugin import Card, Plugin
-from likeness.plugins.prompts import Wording
-from likeness.plugins.training import BATCH, TrainingSettings, torch_generator, train
-from likeness.progress import track
+from likeness.plugins.plugin import Card, Plugin, code_digest
 
 MergeMethod = Literal["closed-form", "iteration", "addition"]
 
@@ -123,7 +123,7 @@ def _iterative_merge(model: Model, plugins: Sequence[Plugin], total: Lora, rank:
                 torch.stack([_squared_error(merged.live, plugin.lora, inputs) for plugin, inputs in seen]).sum() / count
             )
 
-        settings, key = TrainingSettings(ITERATIONS, RATE, seed), tuple(plugin.sha256 for plugin in plugins)
+        settings, key = TrainingSettings(ITERATIONS, RATE, seed), (code_digest(), [one.sha256 for one in plugins])
         return train(model, init_lora(shapes, rank, seed), loss, settings, "Merging", key)
 
 

@@ -11,12 +11,12 @@ from sklearn.metrics.pairwise import polynomial_kernel
 from torch.nn import functional
 from torchvision.models import alexnet
 
-from likeness import software
-from likeness.cache import Array
+from likeness._support import software
+from likeness._support.arrays import Array, pixel_change
 from likeness.errors import IntakeError, SetupError
 from likeness.features import views
 from likeness.features.backbone import load_network
-from likeness.features.embedder import Embedder
+from likeness.features.extractors import FeatureExtractor
 from likeness.features.weights import find_weights
 
 INCEPTION = "inception_v3.tv_in1k"
@@ -25,11 +25,6 @@ _ALEXNET_TAPS = (1, 4, 7, 9, 11)
 
 Measure = Callable[[Sequence[Array], Sequence[Array]], dict[str, float]]
 """Compares images with those that the same prompts and seeds gave before a change."""
-
-
-def pixel_change(before: Sequence[Array], after: Sequence[Array]) -> float:
-    """The mean absolute difference, from 0 to 1."""
-    return float(np.mean([np.abs(a.astype(np.int16) - b).mean() for a, b in zip(before, after, strict=True)])) / 255
 
 
 def kid(first: Array, second: Array) -> float:
@@ -45,9 +40,9 @@ def fid(first: Array, second: Array) -> float:
     return max(0.0, float(np.square(first.mean(axis=0) - second.mean(axis=0)).sum() + spread))
 
 
-def by_backbone(embedder: Embedder) -> Measure:
+def by_backbone(extractor: FeatureExtractor) -> Measure:
     def measure(before: Sequence[Array], after: Sequence[Array]) -> dict[str, float]:
-        a, b = (embedder.embed(views.drawn(side), "").pooled.astype(np.float64) for side in (before, after))
+        a, b = (extractor.embed(views.drawn(side)).pooled.astype(np.float64) for side in (before, after))
         spread = np.sqrt(a.shape[1])  # The kernel expects features of about unit size, not vectors of unit length.
         return {
             "Pixel change": pixel_change(before, after),
@@ -58,23 +53,23 @@ def by_backbone(embedder: Embedder) -> Measure:
     return measure
 
 
-def by_inception(embedder: Embedder) -> Measure | None:
+def by_inception(extractor: FeatureExtractor) -> Measure | None:
     """KID and FID on Inception's features, or None if its weights cannot be found or downloaded."""
     try:
         weights = find_weights(INCEPTION)
-        network = load_network(weights).eval().to(embedder.device.kind)
+        network = load_network(weights, extractor.spec).eval().to(extractor.device.kind)
     except SetupError:
         return None
 
     @torch.no_grad()
     def features(pictures: Sequence[Array]) -> Array:
         fitted = (functional.interpolate(batch, 299, mode="bilinear", antialias=True) for batch in _batches(pictures))
-        return torch.cat([network(batch.to(embedder.device.kind)).cpu() for batch in fitted]).double().numpy()
+        return torch.cat([network(batch.to(extractor.device.kind)).cpu() for batch in fitted]).double().numpy()
 
     def cached(pictures: Sequence[Array]) -> Array:
-        network_key = (INCEPTION, weights.sha256, embedder.key, software.digest(Path(__file__)))
+        network_key = (INCEPTION, weights.sha256, extractor.key, software.digest(Path(__file__)))
         key = (network_key, [view.key for view in views.drawn(pictures)])
-        return np.asarray(embedder.cache.fetch(key, lambda: {"rows": features(pictures)})["rows"])
+        return np.asarray(extractor.cache.fetch(key, lambda: {"rows": features(pictures)})["rows"])
 
     def measure(before: Sequence[Array], after: Sequence[Array]) -> dict[str, float]:
         a, b = cached(before), cached(after)

@@ -10,12 +10,18 @@ from pydantic import BaseModel, ValidationError
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
-from likeness.drafts import writing
+from likeness._support import software
+from likeness._support.atomic import writing
+from likeness.diffusion.lora import Lora
 from likeness.errors import IntakeError
-from likeness.intake.settings import Concept
-from likeness.plugins.lora import Lora
+from likeness.evidence.settings import Concept
 
 _HEADER = "likeness"
+
+
+def code_digest() -> str:
+    """Names this package's code, for the cache keys of what it trains."""
+    return software.digest(Path(__file__).parent)
 
 
 class Part(BaseModel, frozen=True):

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from itertools import cycle, islice
 from string import ascii_lowercase
 
-from likeness.plugins.model import Model
-from likeness.plugins.prompts import COMMON_CONTENTS, ORDINARY, Wording, made_up_name
+from likeness.diffusion.model import Model
+from likeness.diffusion.prompts import COMMON_CONTENTS, ORDINARY, Wording, made_up_name
 
 NAMES = 400
 _SHORT = ("art", "a cat", "a boat", "a house", "a garden", "a village", "a festival", "a waterfall", "a lighthouse")

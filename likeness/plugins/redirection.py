@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import torch
 
-from likeness.plugins.lora import Lora, truncate_rank
-from likeness.plugins.model import CROSS_ATTENTION_KV, Model
+from likeness.diffusion.lora import Lora, truncate_rank
+from likeness.diffusion.model import CROSS_ATTENTION_KV, Model
 
 PRESERVATION_WEIGHT = 10.0
 """The weight of each group of preserved prompts, relative to the redirected prompts."""

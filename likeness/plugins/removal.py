@@ -7,12 +7,12 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 from safetensors import SafetensorError
 
-from likeness.drafts import require_new, writing
+from likeness._support.atomic import require_new, writing
+from likeness.diffusion.checkpoint import Checkpoint, quiet_libraries
+from likeness.diffusion.model import Model
 from likeness.errors import IntakeError
-from likeness.intake.settings import ModelSource
-from likeness.plugins.checkpoint import Checkpoint, quiet_libraries
+from likeness.evidence.settings import ModelSource
 from likeness.plugins.merging import merge_plugins
-from likeness.plugins.model import Model
 from likeness.plugins.plugin import Part, Plugin
 
 LINEAGE = "likeness.json"

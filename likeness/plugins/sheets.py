@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from PIL import Image, ImageDraw, ImageFont
 
-from likeness import software
-from likeness.cache import Array
-from likeness.plugins import metrics, sampling
+from likeness._support import software
+from likeness._support.arrays import Array, pixel_change
+from likeness.diffusion import sampling
+from likeness.diffusion.model import Model
+from likeness.diffusion.prompts import Wording
 from likeness.plugins.extraction import Extracted
-from likeness.plugins.model import Model
-from likeness.plugins.prompts import Wording
 
 _SHOWN = 8
 _CELL = 192
@@ -66,5 +66,5 @@ def picture_stages(model: Model, extracted: Extracted, seed: int = 0) -> StageSh
         label: [*sampling.pictures(model, asked, "Drawing the stages", lora)] for label, lora in stages.items()
     }
     before, *_, after = rows.values()
-    target, other = (metrics.pixel_change(before[side], after[side]) for side in (slice(half), slice(half, None)))
+    target, other = (pixel_change(before[side], after[side]) for side in (slice(half), slice(half, None)))
     return StageSheet(_sheet(rows), target, other)

@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
-from likeness.findings.basis import Role
-from likeness.findings.evidence import Input
-from likeness.intake import layout
+from likeness.evidence import layout
+from likeness.records.codes import Role
+from likeness.records.evidence import Input
 
 _SHA256 = re.compile("[0-9a-f]{64}")
 

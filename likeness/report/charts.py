@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import cycle
 from pathlib import Path
 
@@ -12,10 +12,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
-from likeness.findings.basis import Role
-from likeness.findings.record import Findings
-from likeness.findings.resemblance import Defendant, Validation
-from likeness.report.lettering import font, printable
+from likeness.records.codes import Role
+from likeness.records.findings import Findings
+from likeness.records.resemblance import Defendant, Validation
+from likeness.report.fonts import font, printable
 from likeness.report.phrases import shortened
 
 INK, ACCUSED, GREY = "#16324f", "#c8551b", "#80868c"
@@ -31,12 +31,13 @@ _STYLE = {
     "legend.frameon": False,
 }
 
-fontManager.addfont(font("SourceSans3-Regular"))
-
 
 @contextmanager
 def _drawing(file: Path, height: float, width: float = WIDTH) -> Iterator[Figure]:
-    with matplotlib.style.context(["default", _STYLE]):  # Whatever the user's own matplotlibrc says.
+    """With the shipped font and our style, whatever the host's matplotlib is set to. Both are undone afterwards."""
+    with matplotlib.style.context(["default", _STYLE]), ExitStack() as undo:
+        undo.callback(setattr, fontManager, "ttflist", [*fontManager.ttflist])
+        fontManager.addfont(font("SourceSans3-Regular"))
         figure = Figure((width, height), layout="constrained")
         yield figure
         figure.savefig(file, dpi=200, metadata={"Software": None}, pil_kwargs={"compress_level": 3})
@@ -46,7 +47,7 @@ def _label(name: str) -> str:
     return textwrap.fill(shortened(printable(name), 48), 26) or "…"
 
 
-def standing_chart(defendant: Defendant, least: tuple[float, float], file: Path) -> None:
+def margin_chart(defendant: Defendant, least: tuple[float, float], file: Path) -> None:
     """`least` is the margin and the agreement that a resemblance needs."""
     assert defendant.standing
     own, *others = [(mark.name, mark.kind, mark.margins, mark.margin, mark.agreement) for mark in defendant.landmarks]

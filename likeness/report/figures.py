@@ -11,15 +11,15 @@ from typing import TypeVar
 
 from PIL import Image
 
-from likeness.cache import Array
-from likeness.findings.matches import Match
-from likeness.findings.record import Findings
-from likeness.findings.resemblance import Mistake
-from likeness.intake import layout
-from likeness.progress import each
+from likeness._support.arrays import Array
+from likeness._support.parallel import each
+from likeness.evidence import layout
+from likeness.records.findings import Findings
+from likeness.records.matches import Match
+from likeness.records.resemblance import Misclassified
 from likeness.report import charts, plates
-from likeness.report.annotated import MarkedPair
-from likeness.report.audited import SHOWN
+from likeness.report.audit_summary import SHOWN
+from likeness.report.marked_pairs import MarkedPair
 from likeness.report.summary import Summary
 
 T = TypeVar("T")
@@ -38,7 +38,7 @@ class Figures:
     thumbnails: dict[str, str] = field(default_factory=dict)
     samples: dict[str, list[str]] = field(default_factory=dict)
     """For each set, the works that are shown."""
-    mistakes: list[Mistake] = field(default_factory=list)
+    mistakes: list[Misclassified] = field(default_factory=list)
     marked: list[tuple[MarkedPair, str]] = field(default_factory=list)
     standings: dict[str, str] = field(default_factory=dict)
     plates: list[tuple[Match, str]] = field(default_factory=list)
@@ -52,18 +52,18 @@ class Figures:
 
 def draw_figures(findings: Findings, summary: Summary, pixels: Callable[[str], Array], report: Path) -> Figures:
     """`pixels` gives a picture by its reference."""
-    studio = _Studio(findings, pixels)
-    studio.thumbnails()
-    studio.pairs(summary)
-    studio.explanations()
-    for folder in {report / "figures", *((report / name).parent for name in studio.jobs)}:
+    queue = _FigureQueue(findings, pixels)
+    queue.thumbnails()
+    queue.pairs(summary)
+    queue.explanations()
+    for folder in {report / "figures", *((report / name).parent for name in queue.jobs)}:
         folder.mkdir(parents=True, exist_ok=True)
     each(
-        lambda name: studio.jobs[name]().save(report / name, quality=88, subsampling=0),
-        [*studio.jobs],
+        lambda name: queue.jobs[name]().save(report / name, quality=88, subsampling=0),
+        [*queue.jobs],
         "Drawing plates",
     )
-    figures = studio.figures
+    figures = queue.figures
     for audit in findings.audits:
         if audit.extraction:
             figures.stages[audit.name] = f"figures/stages-{len(figures.stages) + 1:02}.png"
@@ -72,8 +72,8 @@ def draw_figures(findings: Findings, summary: Summary, pixels: Callable[[str], A
     return figures
 
 
-class _Studio:
-    """Names each picture, and puts off drawing it, so that all can be drawn across the cores."""
+class _FigureQueue:
+    """Gives each figure its file name and queues its drawing, so that all can be drawn in parallel."""
 
     def __init__(self, findings: Findings, pixels: Callable[[str], Array]) -> None:
         self._findings, self._pixels = findings, pixels
@@ -81,7 +81,7 @@ class _Studio:
         self.figures = Figures()
         self.jobs: dict[str, Callable[[], Image.Image]] = {}
 
-    def _later(self, kind: str, draw: Callable[..., Image.Image], *refs: str) -> str:
+    def _add(self, kind: str, draw: Callable[..., Image.Image], *refs: str) -> str:
         self._numbers[kind] += 1
         name = f"{kind}-{self._numbers[kind]:02}.jpg"
         self.jobs[name] = lambda: draw(*map(self._pixels, refs))
@@ -97,34 +97,34 @@ class _Studio:
         probes = [probe for audit in findings.audits if audit.pictured for probe in audit.probes]
         outputs = [one.path for probe in probes for one in probe.outputs[:SHOWN]]
         for ref in dict.fromkeys(chain(*figures.samples.values(), (one.ref for one in figures.mistakes), outputs)):
-            figures.thumbnails[ref] = self._later("figures/thumbnails/work", plates.thumbnail, ref)
+            figures.thumbnails[ref] = self._add("figures/thumbnails/work", plates.thumbnail, ref)
 
     def pairs(self, summary: Summary) -> None:
         findings, figures = self._findings, self.figures
 
         def plate(match: Match) -> tuple[Match, str]:
-            return match, self._later(
-                "figures/plate", partial(plates.match_plate, match), match.original, match.accused
-            )
+            return match, self._add("figures/plate", partial(plates.match_plate, match), match.original, match.accused)
 
-        figures.plates = [*map(plate, _plated(findings))]
+        figures.plates = [*map(plate, _matches_for_plates(findings))]
         for audit in findings.audits:
-            strongest = sorted((m for m in _best(audit.matches).values() if m.corresponds), key=_strongest_first)
+            strongest = sorted(
+                (m for m in _best_matches(audit.matches).values() if m.corresponds), key=_strongest_first
+            )
             figures.audit_plates[audit.name] = [*map(plate, strongest[:MAX_OUTPUT_PLATES])]
         for_jury = [(match.original, match.accused) for match, _ in figures.plates if match.corresponds]
         for pair in summary.marked_pairs[:MAX_PLATES]:
             for_jury.append(refs := (pair.plaintiff[0].ref, pair.accused[0].ref))
-            figures.marked.append((pair, self._later("figures/marked", partial(plates.marked_plate, pair), *refs)))
+            figures.marked.append((pair, self._add("figures/marked", partial(plates.marked_plate, pair), *refs)))
         cite, foot = summary.cite, " · ".join(filter(None, ["Illustrative aid", findings.caption.legend]))
         for refs in dict.fromkeys(for_jury):
-            self._later("figures/jury/pair", partial(plates.jury_plate, names=[*map(cite, refs)], foot=foot), *refs)
+            self._add("figures/jury/pair", partial(plates.jury_plate, names=[*map(cite, refs)], foot=foot), *refs)
 
     def explanations(self) -> None:
         for one in chain(*(defendant.explanations for defendant in self._findings.defendants)):
             heat, template = (partial(draw, one) for draw in (plates.saliency_plate, plates.template_plate))
-            self.figures.saliency[one.ref] = self._later("figures/heat-maps", heat, one.ref)
+            self.figures.saliency[one.ref] = self._add("figures/heat-maps", heat, one.ref)
             nearest = (fit.plaintiff for fit in one.nearest)
-            self.figures.templates[one.ref] = self._later("figures/template", template, one.ref, *nearest)
+            self.figures.templates[one.ref] = self._add("figures/template", template, one.ref, *nearest)
 
 
 def _draw_charts(findings: Findings, figures: Figures, report: Path) -> None:
@@ -132,7 +132,7 @@ def _draw_charts(findings: Findings, figures: Figures, report: Path) -> None:
     for number, defendant in enumerate(findings.defendants, start=1):
         if defendant.standing:
             figures.standings[defendant.name] = f"figures/standing-{number:02}.png"
-            charts.standing_chart(defendant, least, report / figures.standings[defendant.name])
+            charts.margin_chart(defendant, least, report / figures.standings[defendant.name])
     if findings.map:
         figures.map = "figures/map.png"
         charts.map_chart(findings, report / figures.map)
@@ -145,8 +145,8 @@ def _evenly(items: Sequence[T], most: int) -> list[T]:
     return list(items) if len(items) <= most else [items[step * len(items) // most] for step in range(most)]
 
 
-def _best(matches: list[Match]) -> dict[str, Match]:
-    """For each image. A public edition keeps no transform for a pair that it withholds."""
+def _best_matches(matches: list[Match]) -> dict[str, Match]:
+    """The best match of each accused image. A public edition keeps no transform for a pair that it withholds."""
     return {match.accused: match for match in reversed(matches) if match.transform}
 
 
@@ -154,9 +154,9 @@ def _strongest_first(match: Match) -> tuple[float, str]:
     return -match.strength, match.accused
 
 
-def _plated(findings: Findings) -> list[Match]:
+def _matches_for_plates(findings: Findings) -> list[Match]:
     """Each accused image's best match. Past the cap, the sets take turns, each from its strongest match down."""
-    best = _best(findings.matches)
+    best = _best_matches(findings.matches)
     chosen = []
     for corresponds, cap in ((True, MAX_PLATES), (False, MAX_REDRAWING_PLATES)):
         by_set = [

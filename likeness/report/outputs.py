@@ -6,19 +6,20 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from likeness.cache import Array
-from likeness.findings.record import Findings
-from likeness.intake import layout
-from likeness.intake.case import Case
-from likeness.intake.decode import decode
-from likeness.progress import reporting_to
-from likeness.report.designated import Designated
+from likeness._support.arrays import Array
+from likeness._support.progress import reporting_to
+from likeness.evidence import layout
+from likeness.evidence.case import Case
+from likeness.evidence.media.decode import decode
+from likeness.records.findings import Findings
+from likeness.records.public.designated import Designated
+from likeness.records.public.edition import public_edition
 from likeness.report.figures import draw_figures
 from likeness.report.pdf import write_pdf
-from likeness.report.public import public_edition
 from likeness.report.public_templates import public_templates
 from likeness.report.summary import Summary
 from likeness.report.tables import write_tables
+from likeness.report.wording import worded
 
 ALL_SEARCHED_UP_TO = 60
 """In a case of more pictures, only those that the public edition would show are searched for designated files."""
@@ -35,10 +36,10 @@ def write_outputs(findings: Findings, case: Case, report: Path, *, pdf: bool) ->
 def write_public_edition(
     findings: Findings, case: Case, edition: Path, report: Path, find_copies: FindCopies | None, *, pdf: bool
 ) -> None:
-    """The same for the public, into the folder `edition`. `find_copies` is None where no file is designated."""
+    """Writes the public edition into the folder `edition`. `find_copies` is None where no file is designated."""
     templates = public_templates(case.papers.templates, Designated(findings).scrub) if pdf else None
     record = _without_copies(findings, case, find_copies) if find_copies else public_edition(findings)
-    _write(record, case, edition, report, templates)
+    _write(worded(record), case, edition, report, templates)
 
 
 def _write(findings: Findings, case: Case, folder: Path, audits: Path, templates: dict[str, str] | None) -> None:
@@ -46,7 +47,7 @@ def _write(findings: Findings, case: Case, folder: Path, audits: Path, templates
     stored = findings.model_dump_json(indent=1).encode() + b"\n"
     (folder / layout.FINDINGS).write_bytes(stored)
     findings = Findings.model_validate_json(stored)  # The other files are made from what was stored.
-    write_tables(findings, folder / "tables")
+    write_tables(findings, folder)
 
     def pixels(ref: str) -> Array:
         work = case.works.get(ref)

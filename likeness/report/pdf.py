@@ -8,12 +8,13 @@ from types import ModuleType
 from typing import Any
 
 import pikepdf
+from PIL import ImageFile
 
-from likeness import software
+from likeness._support import software
+from likeness._support.progress import stage
 from likeness.errors import IntakeError, SetupError
-from likeness.findings.record import Findings
-from likeness.intake import layout
-from likeness.progress import stage
+from likeness.evidence import layout
+from likeness.records.findings import Findings
 from likeness.report.figures import Figures
 from likeness.report.sandbox import Sandbox
 from likeness.report.summary import Summary
@@ -25,6 +26,8 @@ _STYLE = "report.css"
 
 
 def load_weasyprint() -> ModuleType:
+    """Its import makes Pillow accept truncated images throughout the process, which is undone here."""
+    accepts_truncated = ImageFile.LOAD_TRUNCATED_IMAGES
     try:
         import weasyprint
     except OSError as error:
@@ -33,13 +36,15 @@ def load_weasyprint() -> ModuleType:
             "libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0`; on macOS, `brew install pango`. "
             "A case can also be built with --no-pdf."
         ) from error
+    finally:
+        ImageFile.LOAD_TRUNCATED_IMAGES = accepts_truncated
     module: ModuleType = weasyprint
     return module
 
 
 def write_pdf(findings: Findings, summary: Summary, figures: Figures, report: Path, overrides: dict[str, str]) -> None:
     sandbox = Sandbox(overrides)
-    sandbox.filters["cite"] = summary.cite
+    sandbox.filters |= {"cite": summary.cite, "measure": summary.stated.measure, "share": summary.stated.share}
     with stage("Laying out the PDF"):
         html = sandbox.render("report.html", findings=findings, figures=figures, summary=summary)
         pdf = lay_out(html, [*report.glob("figures/**/*.*")], report, overrides.get(_STYLE, ""))

@@ -5,28 +5,38 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from likeness.findings.basis import Interval
-from likeness.findings.evidence import Exhibit
-from likeness.findings.method import Rate
+from likeness.records.basis import Interval
+from likeness.records.evidence import Exhibit
+from likeness.records.method import Rate
 
 _MONTHS = "January February March April May June July August September October November December"
 
 
-def decimal(value: float | None) -> str:
-    return "none" if value is None else f"{round(value, 2) + 0.0:.2f}".replace("-", "\N{MINUS SIGN}")
+def decimal(value: float | None, cut_offs: Sequence[float] = ()) -> str:
+    if value is None:
+        return "none"
+    digits = _digits(value, 2, cut_offs)
+    return f"{round(value, digits) + 0.0:.{digits}f}".replace("-", "\N{MINUS SIGN}")
+
+
+def _digits(value: float, least: int, cut_offs: Sequence[float]) -> int:
+    """The fewest decimals at which the value does not read as a cut-off that it is not. A record holds four."""
+    misleading = {cut_off for cut_off in cut_offs if cut_off != round(value, 4)}
+    return next(digits for digits in range(least, 5) if round(value, digits) not in misleading)
 
 
 def score(value: float | None) -> str:
-    """A probability is never printed as a certainty."""
+    """Formats a probability, which is never printed as exactly 0 or 1."""
     if value is not None and not 0.005 <= value < 0.995:
         return "<0.01" if value < 0.5 else ">0.99"
     return decimal(value)
 
 
-def percent(share: float | None) -> str:
+def percent(share: float | None, cut_offs: Sequence[float] = ()) -> str:
     if share is None:
         return "none"
-    return f"{100 * share:.1f}%" if 0 < share < 0.0995 or 0.995 <= share < 1 else f"{100 * share:.0f}%"
+    digits = _digits(share, 3 if 0 < share < 0.0995 or 0.995 <= share < 1 else 2, cut_offs)
+    return f"{100 * round(share, digits):.{digits - 2}f}%"
 
 
 def between(interval: Interval | None, form: str = "decimal") -> str:
@@ -75,7 +85,7 @@ def paragraphs(text: str) -> list[list[str]]:
 
 
 def shortened(name: str, length: int) -> str:
-    """The middle goes, since names that begin alike often differ at the end."""
+    """Cuts out the middle, since names that begin alike often differ at the end."""
     return name if len(name) <= length else f"{name[: length // 2]}…{name[1 - length // 2 :]}"
 
 

@@ -7,12 +7,12 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from likeness.cache import Array
-from likeness.findings.basis import Box, Grid, Point
-from likeness.findings.matches import Match
-from likeness.findings.resemblance import Explanation
-from likeness.report.annotated import MarkedPair
-from likeness.report.lettering import font, printable
+from likeness._support.arrays import Array
+from likeness.records.basis import Box, Grid, Point
+from likeness.records.matches import Match
+from likeness.records.resemblance import Explanation
+from likeness.report.fonts import font, printable
+from likeness.report.marked_pairs import MarkedPair
 
 THUMBNAIL = 240
 PANEL = 480

@@ -4,8 +4,8 @@ import html
 import re
 
 from likeness.errors import IntakeError
-from likeness.intake import layout
-from likeness.report.scrubber import Scrubber
+from likeness.evidence import layout
+from likeness.records.public.scrubber import Scrubber
 
 _MARKUP = re.compile(r"(\{\{.*?\}\}|\{%.*?%\}|<[^<>]*>)", re.DOTALL)
 

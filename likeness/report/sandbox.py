@@ -9,12 +9,12 @@ from jinja2.runtime import Context, Macro
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
-from likeness import software
+from likeness._support import software
 from likeness.errors import IntakeError
-from likeness.intake import layout
+from likeness.evidence import layout
 from likeness.report import phrases
 from likeness.report.certification import copied_files
-from likeness.report.lettering import printable
+from likeness.report.fonts import printable
 
 MOST_CHARACTERS = 200_000_000
 _MOST_REPEATED = 100_000
@@ -34,7 +34,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
             ),
         )
         self.globals = {}
-        self.filters |= phrases.FILTERS | {"cite": str, "copied_files": copied_files}
+        self.filters |= phrases.FILTERS | {"cite": str, "measure": str, "share": str, "copied_files": copied_files}
         del self.filters["random"]
         self._overrides = overrides
 

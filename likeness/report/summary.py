@@ -5,26 +5,29 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from likeness.findings.basis import Finding, Role
-from likeness.findings.evidence import EvidenceSet, Exhibit
-from likeness.findings.matches import Match
-from likeness.findings.record import Findings
-from likeness.findings.resemblance import Check, Defendant
-from likeness.report.annotated import marked_pairs
-from likeness.report.audited import Audited, count_resembling
+from likeness.records.codes import Finding, Role
+from likeness.records.evidence import Exhibit, SetSummary
+from likeness.records.findings import Findings
+from likeness.records.matches import Match
+from likeness.records.resemblance import Check, Defendant
+from likeness.report.audit_summary import AuditSummary, count_resembling
+from likeness.report.marked_pairs import marked_pairs
+from likeness.report.wording.settings import Stated
 
 K = TypeVar("K")
 
-_SETS_WITH_ROOM = 4
+_MAX_SETS_WITH_REASONS = 4
 """With more accused sets than this, page one gives the reasons for the inconclusive findings only."""
 
 _PARTS = {"case.number": "case number", "expert.name": "the expert's name", "expert.considered": "facts considered"}
 
 
 @dataclass(frozen=True)
-class Accused:
+class AccusedSummary:
+    """The counts for one accused set."""
+
     record: Defendant
-    evidence: EvidenceSet
+    evidence: SetSummary
     anchor: str
     matches: list[Match]
 
@@ -64,16 +67,20 @@ class Accused:
 
 
 class Summary:
+    """The counts for a whole report. The templates read it as `summary`."""
+
     def __init__(self, findings: Findings) -> None:
         sets = {works.name: works for works in findings.sets}
         self._inputs = {ref: item for item in findings.inputs for ref in item.refs}
+        self.stated = Stated(findings.method)
+        self.settings = self.stated.table()
         self.plaintiff = findings.sets[0]
         self.context = [works for works in findings.sets if works.role == Role.CONTEXT]
         self.accused = [
-            Accused(defendant, sets[defendant.name], f"set-{number}", findings.matches_of(defendant))
+            AccusedSummary(defendant, sets[defendant.name], f"set-{number}", findings.matches_of(defendant))
             for number, defendant in enumerate(findings.defendants, start=1)
         ]
-        self.audits = [Audited(audit, f"audit-{number}") for number, audit in enumerate(findings.audits, start=1)]
+        self.audits = [AuditSummary(audit, f"audit-{number}") for number, audit in enumerate(findings.audits, start=1)]
         self.outputs = sum(audited.outputs for audited in self.audits)
         self.models = len({audit.model.sha256 for audit in findings.audits})
         self._outputs = {out.path: out for audit in findings.audits for probe in audit.probes for out in probe.outputs}
@@ -99,14 +106,14 @@ class Summary:
         self.illustrated = [accused for accused in self.accused if accused.record.explanations]
         self.split = [defendant.name for defendant in findings.defendants if defendant.clusters]
         explained = [d for d in findings.defendants if not d.downgraded_from]
-        if len(explained) > _SETS_WITH_ROOM:
+        if len(explained) > _MAX_SETS_WITH_REASONS:
             explained = [d for d in explained if d.finding == Finding.INCONCLUSIVE]
-        self.reasons = _gathered((defendant.reason, defendant.name) for defendant in explained)
+        self.reasons = _by_remark((defendant.reason, defendant.name) for defendant in explained)
         said = {sentence for sentence, _ in self.reasons} | {None}
         self.cautions = sorted(
             {d.one_by_one_reason or "" for d in findings.defendants if d.one_by_one_reason not in said}
         )
-        self.shared_cues = _gathered((tuple(a.shared_cues), a.record.name) for a in self.accused if a.shared_cues)
+        self.shared_cues = _by_remark((tuple(a.shared_cues), a.record.name) for a in self.accused if a.shared_cues)
 
     def cite(self, path: str) -> str:
         """A work by its Bates number, title and date where the exhibit list gives them, and always by its path."""
@@ -117,8 +124,8 @@ class Summary:
         return f"{known} ({path})" if known else path
 
 
-def _gathered(remarks: Iterable[tuple[K, str]]) -> list[tuple[K, list[str]]]:
-    """Each remark once, with the names of all the sets that it is made of."""
+def _by_remark(remarks: Iterable[tuple[K, str]]) -> list[tuple[K, list[str]]]:
+    """Each distinct remark, with the names of the sets to which it applies."""
     names: dict[K, list[str]] = {}
     for remark, name in remarks:
         names.setdefault(remark, []).append(name)

@@ -6,18 +6,28 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from likeness.findings.evidence import Exhibit
-from likeness.findings.method import FindingRates, MatchRates, Rate
-from likeness.findings.record import Findings
-from likeness.spreadsheet import Table, as_csv, columns_of
+from likeness._support.spreadsheet import Table, as_csv, columns_of
+from likeness.records.evidence import Exhibit
+from likeness.records.findings import Findings
+from likeness.records.method import FindingRates, MatchRates, Rate
+
+TABLES = "tables"
+"""Their folder, within a report's."""
 
 
-def write_tables(findings: Findings, folder: Path) -> None:
-    folder.mkdir()
-    tables = chain(_evidence(findings), _results(findings), _audits(findings), _method(findings))
-    for name, (headings, rows) in tables:
+def tables_of(findings: Findings) -> dict[str, bytes]:
+    """Each table's file name, and its content."""
+    files = {}
+    for name, (headings, rows) in chain(_evidence(findings), _results(findings), _audits(findings), _method(findings)):
         cells = ([" ".join(map(str, cell)) if isinstance(cell, tuple | list) else cell for cell in row] for row in rows)
-        (folder / f"{name}.csv").write_bytes(as_csv(headings, cells))
+        files[f"{name}.csv"] = as_csv(headings, cells)
+    return files
+
+
+def write_tables(findings: Findings, report: Path) -> None:
+    (report / TABLES).mkdir()
+    for name, content in tables_of(findings).items():
+        (report / TABLES / name).write_bytes(content)
 
 
 def _under(heading: str, groups: Iterable[tuple[str, Iterable[BaseModel]]], fields: str) -> Table:
@@ -49,7 +59,7 @@ def _results(findings: Findings) -> Iterator[tuple[str, Table]]:
         _under("set", ((d.name, d.sources + d.clusters) for d in sets), "name score margin resembling indication"),
     )
     checked = chain(((d.name, d.checks) for d in sets), ((f"audit {a.name}", a.checks) for a in findings.audits))
-    yield "checks", _under("set", checked, "name passed sentence")
+    yield "checks", _under("set", checked, "name passed sentence code")
     headings = ["set", "path", "locator", "score", "low", "high", "trained_in_score", "margin", "resembles"]
     scores = (
         [d.name, i.path, i.locator, i.score, *(i.interval or (None, None)), i.trained_in_score, i.margin, i.resembles]
@@ -81,9 +91,12 @@ def _method(findings: Findings) -> Iterator[tuple[str, Table]]:
     def rates(record: FindingRates | MatchRates) -> Iterator[list[object]]:
         return ([name, rate.count, rate.total, *rate.interval] for name, rate in record if isinstance(rate, Rate))
 
-    study, method = findings.error_rates.study, findings.method
-    rows = [[row.works, row.context_sets, *rate] for row in study.findings for rate in rates(row)]
-    rows += [[None, None, *rate] for rate in rates(study.matches)]
-    yield "error-rates", (["works", "context_sets", "outcome", "count", "total", "low", "high"], rows)
-    general = method.model_dump(exclude={"thresholds", "settings", "software"})
+    if findings.error_rates:
+        study = findings.error_rates.study
+        rows = [[row.works, row.context_sets, *rate] for row in study.findings for rate in rates(row)]
+        rows += [[None, None, *rate] for rate in rates(study.matches)]
+        yield "error-rates", (["works", "context_sets", "outcome", "count", "total", "low", "high"], rows)
+    method = findings.method
+    general = method.model_dump(exclude={"thresholds", "settings", "software", "extractors"})
+    general |= {f"{one.name} extractor": f"{one.backbone} {one.weights_sha256}" for one in method.extractors}
     yield "method", (["name", "value"], (general | method.software | method.settings).items())

@@ -6,9 +6,9 @@ from functools import lru_cache
 
 from threadpoolctl import threadpool_limits
 
-from likeness import software
+from likeness._support import software
 from likeness.errors import SetupError
-from likeness.screening.record import Asset
+from likeness.records.screening import Asset
 from likeness.screening.screener import Job, Screener
 
 _CONNECT_SECONDS = 15

@@ -5,16 +5,16 @@ import shutil
 from itertools import count
 from pathlib import Path
 
-from likeness.drafts import writing
+from likeness._support.atomic import writing
+from likeness.custody.portable_names import collision_key
 from likeness.errors import IntakeError
-from likeness.intake import layout
-from likeness.intake.portable_names import collision_key
-from likeness.screening.record import SCREENED, Screening
+from likeness.evidence import layout
+from likeness.records.screening import SCREENED, Screening
+from likeness.screening.folders import FolderJudge
 from likeness.screening.screener import Screener
-from likeness.screening.sets import Sets
 
 
-def write_case(screening: Screening, screener: Screener, sets: Sets, name: str, folder: Path) -> None:
+def write_case(screening: Screening, screener: Screener, judge: FolderJudge, name: str, folder: Path) -> None:
     """Whole folders of assets are accused. The flagged ones alone were picked for their likeness, and would bias it."""
     holder = next((holder for holder in screener.holders if holder.name == name), None)
     folders = {asset.folder for asset in screening.assets if any(flag.holder == name for flag in asset.flags)}
@@ -22,7 +22,7 @@ def write_case(screening: Screening, screener: Screener, sets: Sets, name: str, 
     if holder is None or not folders:
         raise IntakeError(f"Nothing is flagged for a holder named {name}. Take a name from holders.csv.")
     files = {f"plaintiff/{work.path.partition('/')[2]}": work.file for work in holder.works}
-    files |= {f"context/{work.path}": work.file for other in sets.context_of(holder) for work in other.works}
+    files |= {f"context/{work.path}": work.file for other in judge.context_of(holder) for work in other.works}
     accused = [asset for asset in screening.assets if asset.status == SCREENED and asset.folder in folders]
     names = _set_names(sorted(folders))
     files |= {f"defendant/{names[a.folder]}/{a.path.rpartition('/')[2]}": screener.job.assets / a.path for a in accused}

@@ -7,19 +7,20 @@ from pathlib import Path
 
 from PIL import Image
 
-from likeness.drafts import drafting
+from likeness._support.atomic import drafting
+from likeness._support.parallel import each
+from likeness._support.spreadsheet import as_csv, columns_of
+from likeness.custody.publishing import NAME_LENGTH, Outputs, publish
 from likeness.errors import IntakeError
-from likeness.findings.basis import reference
-from likeness.intake import layout
-from likeness.intake.works import Work
-from likeness.progress import each
+from likeness.evidence import layout
+from likeness.evidence.works import Work
+from likeness.records.basis import reference
+from likeness.records.decisions import Decision
+from likeness.records.screening import SCREENED, Asset, Screening
 from likeness.report.pdf import lay_out
-from likeness.report.publishing import NAME_LENGTH, Outputs, publish
-from likeness.report.sandbox import Sandbox, render_page
-from likeness.screening.decisions import Decision
-from likeness.screening.record import SCREENED, Asset, Screening
+from likeness.report.sandbox import Sandbox
+from likeness.review.gallery import gallery_page
 from likeness.screening.screener import Screener
-from likeness.spreadsheet import as_csv, columns_of
 
 RECORD = "screening.json"
 MOST_PAIRS = 24
@@ -70,10 +71,7 @@ def write(screening: Screening, screener: Screener, decisions: list[Decision], f
         as_csv(*columns_of(screening.folders, "folder works holder finding reason_code"))
     )
     pictures = _pictures(screening, screener, folder)
-    rows = [asset.model_dump(mode="json") for asset in screening.assets]
-    saved = [decision.model_dump(mode="json") for decision in decisions]
-    gallery = render_page("gallery.html", assets=rows, pictures=pictures, decisions=saved, date=str(screening.date))
-    (folder / "gallery.html").write_text(gallery, encoding="utf-8")
+    (folder / "gallery.html").write_text(gallery_page(screening, pictures, decisions), encoding="utf-8")
     pairs = [(asset, asset.flags[0], *_pair(asset, pictures)) for asset in screening.flagged[:MOST_PAIRS]]
     html = Sandbox({}).render("screening.html", screening=screening, pairs=pairs)
     shown = [folder / name for *_, first, second in pairs for name in (first, second)]

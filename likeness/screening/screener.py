@@ -9,23 +9,26 @@ from pathlib import Path
 
 import numpy as np
 
-from likeness import software
-from likeness.analysis.matching.retrieval import Picture
-from likeness.analysis.matching.search import Gallery
-from likeness.cache import Array, Cache, Entry
-from likeness.defaults import DeviceName
+from likeness._support import software
+from likeness._support.arrays import Array
+from likeness._support.cache import Cache, Entry
+from likeness._support.defaults import DeviceName
+from likeness._support.parallel import each
+from likeness.custody.checksums import format_sums
 from likeness.errors import IntakeError
+from likeness.evidence.artists import read_artists
+from likeness.evidence.settings import AnalysisTable
+from likeness.evidence.works import PassedOver, Problem, Reader, Work, hash_only, not_analysed_note, works_in
 from likeness.features import views
-from likeness.features.embedder import Embedder
-from likeness.intake.artists import read_artists
-from likeness.intake.settings import AnalysisTable
-from likeness.intake.sums import format_sums
-from likeness.intake.works import PassedOver, Problem, Reader, Work, not_analysed_note, passed, works_in
-from likeness.progress import each
+from likeness.features.extractors import Extractors
+from likeness.matching.picture import Picture
+from likeness.matching.search import Gallery, WorkSearch
+from likeness.method.spec import MethodSpec
+from likeness.records.codes import Grade, NotAnalysed
+from likeness.records.screening import SCREENED, Asset, Flag
 from likeness.screening import manner
-from likeness.screening.record import SCREENED, Asset, Flag
 
-MOST_LIBRARY_WORKS = 200_000
+MAX_LIBRARY_WORKS = 200_000
 _EMBEDDED_AT_ONCE = 1024
 
 
@@ -38,25 +41,29 @@ class Job:
     false_alarms: float
     cache: Cache
     device: DeviceName
+    method: MethodSpec
 
 
 class Screener:
     def __init__(self, job: Job) -> None:
         self.job = job
-        self.holders, self.not_used = read_artists(job.library, AnalysisTable(), job.cache)
+        self.holders, self.not_used = read_artists(job.library, AnalysisTable(), job.cache, job.method.media)
         works = [work for holder in self.holders for work in holder.works]
-        if not 0 < len(works) <= MOST_LIBRARY_WORKS:
+        if not 0 < len(works) <= MAX_LIBRARY_WORKS:
             raise IntakeError(
                 f"{job.library} has {len(works):,} works in holders' folders. Give each holder a subfolder, "
-                f"with up to {MOST_LIBRARY_WORKS:,} works in all." + ("" if works else not_analysed_note(self.not_used))
+                f"with up to {MAX_LIBRARY_WORKS:,} works in all." + ("" if works else not_analysed_note(self.not_used))
             )
-        self.embedder = Embedder.open(AnalysisTable(), Path(), job.device, job.cache)
+        self.extractors = Extractors.open(job.method, AnalysisTable(), Path(), job.device, job.cache)
         self.hashes = {work.path: work.sha256 for work in works}
         self._pictures, vectors = self._embed(works)
-        self.judged = [holder for holder in self.holders if len(vectors[holder.name]) >= manner.MIN_WORKS]
+        spec = job.method.screening.manner
+        self.judged = [holder for holder in self.holders if len(vectors[holder.name]) >= spec.min_works]
         self.manners = None
-        if len(self.judged) >= manner.MIN_HOLDERS:
-            self.manners = manner.Manners([np.stack(vectors[holder.name]) for holder in self.judged], job.false_alarms)
+        if len(self.judged) >= spec.min_holders:
+            self.manners = manner.MannerClassifier(
+                [np.stack(vectors[holder.name]) for holder in self.judged], job.false_alarms, spec
+            )
         self.key = hashlib.sha256(format_sums(self.hashes)).hexdigest()
 
     def _embed(self, works: list[Work]) -> tuple[dict[str, list[Picture]], dict[str, list[Array]]]:
@@ -64,48 +71,55 @@ class Screener:
         chosen = set()
         for holder in self.holders:
             distinct = {(work.sha256, work.locator or ""): work for work in holder.works}
-            chosen |= {distinct[key] for key in sorted(distinct)[: manner.MOST_WORKS]}
+            chosen |= {distinct[key] for key in sorted(distinct)[: self.job.method.screening.manner.max_works]}
         pictures: dict[str, list[Picture]] = defaultdict(list)
         vectors: dict[str, list[Array]] = defaultdict(list)
         for start in range(0, len(works), _EMBEDDED_AT_ONCE):
             some = works[start : start + _EMBEDDED_AT_ONCE]
-            features = self.embedder.embed([views.whole(work) for work in some], "Embedding the library")
-            for work, picture, vector in zip(some, Picture.of(some, features), features.vectors, strict=True):
+            features = self.extractors.main.embed([views.whole(work) for work in some], "Embedding the library")
+            for work, picture, vector in zip(
+                some, Picture.of(some, features.pooled, features.patches), features.vectors, strict=True
+            ):
                 pictures[holder_of(work.path)].append(picture)
                 vectors[holder_of(work.path)] += [vector.copy()] if work in chosen else []
         return pictures, vectors
 
     @cached_property
     def _gallery(self) -> Gallery:
-        return Gallery([picture for pictures in self._pictures.values() for picture in pictures], self.job.cache)
+        search = WorkSearch(self.job.method.matching, self.extractors)
+        return Gallery([picture for pictures in self._pictures.values() for picture in pictures], search)
 
     def screen(self, paths: Sequence[str]) -> list[Asset]:
         """Each asset's result is independent of the other assets."""
-        reader = Reader(self.job.cache)
+        reader = Reader(self.job.cache, self.job.method.media)
         results = each(lambda path: reader.read(path, self.job.assets / path), paths, "")
         works = works_in(results)
-        found = dict(zip(works, self._look_at(works), strict=True)) if works else {}
+        found = dict(zip(works, self._screen_pictures(works), strict=True)) if works else {}
         return [
             _screened(result, found) if isinstance(result, list) else self._unscreened(path, result)
             for path, result in zip(paths, results, strict=True)
         ]
 
     def read_again(self, asset: Asset) -> list[Work]:
-        works = Reader(self.job.cache).read(asset.path, self.job.assets / asset.path)
+        works = Reader(self.job.cache, self.job.method.media).read(asset.path, self.job.assets / asset.path)
         if not isinstance(works, list) or works[0].sha256 != asset.sha256:
             raise IntakeError(f"{asset.path} changed while it was screened. Screen it again.")
         return works
 
     def _unscreened(self, path: str, result: PassedOver | Problem) -> Asset:
-        hashed = result if isinstance(result, PassedOver) else passed(path, self.job.assets / path, "")
+        hashed = (
+            result
+            if isinstance(result, PassedOver)
+            else hash_only(path, self.job.assets / path, NotAnalysed.NOT_A_PICTURE)
+        )
         why = result.reason if isinstance(result, PassedOver) else f"It {result.cause}. {result.remedy}."
         return Asset(
             path=path, sha256=hashed.sha256 if isinstance(hashed, PassedOver) else None, status=f"unreadable: {why}"
         )
 
-    def _look_at(self, works: list[Work]) -> list[tuple[list[Flag], float | None]]:
-        features = self.embedder.embed([views.whole(work) for work in works], "")
-        pictures = Picture.of(works, features)
+    def _screen_pictures(self, works: list[Work]) -> list[tuple[list[Flag], float | None]]:
+        features = self.extractors.main.embed([views.whole(work) for work in works])
+        pictures = Picture.of(works, features.pooled, features.patches)
         flags = self._copies(pictures)
         if self.manners is None:
             return [(found, None) for found in flags]
@@ -119,7 +133,8 @@ class Screener:
 
     def _copies(self, pictures: list[Picture]) -> list[list[Flag]]:
         """Each search is cached, so that an unchanged rerun compares nothing."""
-        cache, library = self.job.cache, (self.key, self.embedder.key, software.digest(software.PACKAGE / "analysis"))
+        code = software.digest(software.PACKAGE / "matching")
+        cache, library = self.job.cache, (self.key, self.extractors.key, self.job.method.sha256, code)
         keys = [(library, picture.view.key, "copies") for picture in pictures]
         entries = [cache.get(key) for key in keys]
         missing = [at for at, entry in enumerate(entries) if entry is None]
@@ -127,7 +142,8 @@ class Screener:
 
         def search(at: int) -> Entry:
             assert gallery
-            hits = [(work.path, work.locator or "", str(hit.strength)) for work, hit in gallery.copies(pictures[at])]
+            found = gallery.originals_of(pictures[at], [Grade.CORRESPONDENCE])
+            hits = [(work.path, work.locator or "", str(hit.strength)) for work, hit in found]
             cache.put(keys[at], entry := {"hits": np.array(hits, str)})
             return entry
 

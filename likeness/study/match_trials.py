@@ -5,13 +5,14 @@ from collections import defaultdict
 import numpy as np
 from PIL import Image
 
-from likeness.analysis.matching.retrieval import Picture
-from likeness.analysis.matching.search import find_matches, pictures_of
-from likeness.analysis.samples import Embedded
+from likeness._support.progress import reporting_to, track
 from likeness.features import views
-from likeness.features.embedder import Embedder
-from likeness.findings.method import MatchRates
-from likeness.progress import reporting_to, track
+from likeness.features.extractors import Extractors
+from likeness.matching.picture import Picture
+from likeness.matching.search import WorkSearch
+from likeness.method.matching import MatchingSpec
+from likeness.records.method import MatchRates
+from likeness.sets.embedded import EmbeddedSet, pictures_of
 from likeness.study import edits
 from likeness.study.rates import rate
 
@@ -20,19 +21,19 @@ INDEPENDENT_WORKS = 60
 PLANTED = (*edits.COPIES, *edits.COPIES, *[edits.redraw] * 6)
 
 
-def match_rates(artists: list[Embedded], embedder: Embedder, seed: int) -> MatchRates:
+def match_rates(artists: list[EmbeddedSet], extractors: Extractors, spec: MatchingSpec, seed: int) -> MatchRates:
     outcomes: dict[str, list[tuple[str, bool]]] = defaultdict(list)
     for at, artist in enumerate(track(artists, "Trials of matching", len(artists))):
         with reporting_to(None):
             random = np.random.RandomState([seed, at])
             others = pictures_of([other for other in artists if other is not artist])
-            for measure, happened in _trial(pictures_of([artist]), others, embedder, random):
-                outcomes[measure].append((artist.sample.name, happened))
+            for measure, happened in _trial(pictures_of([artist]), others, extractors, spec, random):
+                outcomes[measure].append((artist.name, happened))
     return MatchRates(**{measure: rate(outcomes[measure]) for measure in MatchRates.model_fields})
 
 
 def _trial(
-    own: list[Picture], others: list[Picture], embedder: Embedder, random: np.random.RandomState
+    own: list[Picture], others: list[Picture], extractors: Extractors, spec: MatchingSpec, random: np.random.RandomState
 ) -> list[tuple[str, bool]]:
     works = [own[at] for at in random.permutation(len(own))[:WORKS]]
     independent = [others[at] for at in random.permutation(len(others))[:INDEPENDENT_WORKS]]
@@ -44,9 +45,9 @@ def _trial(
             for edit, work in zip(PLANTED, originals, strict=True)
         ]
     )
-    features = embedder.embed(drawn, "")
+    features = extractors.main.embed(drawn)
     planted = [Picture(str(at), view, features.pooled[at], features.patches[at]) for at, view in enumerate(drawn)]
-    matches = find_matches(works, [*planted, *independent], [], embedder.cache)
+    matches = WorkSearch(spec, extractors).find_matches(works, [*planted, *independent], [], {})
     pairs = {(match.accused, match.original): match.corresponds for match in matches}
     flagged = {(match.accused, match.corresponds) for match in matches}
     results = []

@@ -4,71 +4,68 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from likeness.analysis import unrelated
-from likeness.analysis.classifier import INVERSE_PENALTY, labels_of
-from likeness.analysis.samples import Sample
-from likeness.analysis.validation import folds, out_of_fold
-from likeness.features.embedder import Embedder
-from likeness.findings.basis import Figure, Record
-from likeness.progress import reporting_to, track
+from likeness._support.progress import reporting_to, track
+from likeness.features.extractors import FeatureExtractor
+from likeness.method.resemblance import ResemblanceSpec
+from likeness.records.method import PaperResult
+from likeness.resemblance import unrelated
+from likeness.resemblance.classifier import labels_of
+from likeness.resemblance.validation import assign_folds, out_of_fold
+from likeness.sets.embedded import EmbeddedSet
 from likeness.study import recipe
 from likeness.study.finding_trials import distinct_works
 
 WORKS = 55
 CLASSES = 5
 CLASS_COUNTS = (2, 3, 5, 8, 12, 16, 32)
-PENALTIES = (3.0, 30.0, INVERSE_PENALTY, 3000.0)
-
-
-class Result(Record, frozen=True):
-    study: str
-    setting: str
-    accuracy: Figure
-    lowest: Figure
-    highest: Figure
-    """The mean and range of the out-of-fold accuracy on the artists' works, over the draws of artists."""
+PENALTIES = (3.0, 30.0, 300.0, 3000.0)
 
 
 def paper_studies(
-    artists: Sequence[Sample], embedder: Embedder, draws: int, seed: int, *, with_recipe: bool
-) -> list[Result]:
-    random = np.random.RandomState(seed)
+    artists: Sequence[EmbeddedSet],
+    extractor: FeatureExtractor,
+    spec: ResemblanceSpec,
+    draws: int,
+    seed: int,
+    *,
+    with_recipe: bool,
+) -> list[PaperResult]:
+    random, usual = np.random.RandomState(seed), spec.score.inverse_penalty
     orders = [
         [distinct_works(artists[at], WORKS, random) for at in random.permutation(len(artists))] for _ in range(draws)
     ]
     teapots, noise = (
-        unrelated.drawn_sample("", [draw(random) for _ in range(WORKS)], embedder)
+        unrelated.drawn_set("", [draw(random) for _ in range(WORKS)], extractor)
         for draw in (unrelated.teapot, unrelated.noise)
     )
     extras = {"none": [], "drawings": [teapots], "noise": [noise], "drawings and noise": [teapots, noise]}
-    plans = [
-        ("Number of classes", str(n), n, extras["none"], INVERSE_PENALTY) for n in CLASS_COUNTS if n <= len(artists)
-    ]
-    plans += [("Distractor classes", name, CLASSES, extra, INVERSE_PENALTY) for name, extra in extras.items()]
+    plans = [("Number of classes", str(n), n, extras["none"], usual) for n in CLASS_COUNTS if n <= len(artists)]
+    plans += [("Distractor classes", name, CLASSES, extra, usual) for name, extra in extras.items()]
     plans += [("Regularisation", f"C = {penalty:g}", CLASSES, extras["none"], penalty) for penalty in PENALTIES]
     results = [
-        _result(study, setting, [_accuracy(order[:count], extra, penalty, seed) for order in orders])
+        _result(study, setting, [_accuracy(order[:count], extra, penalty, spec, seed) for order in orders])
         for study, setting, count, extra, penalty in track(plans, "The paper's studies", len(plans))
     ]
     if with_recipe:
         first = orders[0][:CLASSES]
-        published = recipe.train_recipe([sample.works for sample in first], seed).accuracy
+        published = recipe.train_recipe([one.works for one in first], seed).accuracy
         results.append(_result("Published recipe", "the recipe", [published]))
-        results.append(
-            _result("Published recipe", "likeness, same works", [_accuracy(first, [], INVERSE_PENALTY, seed)])
-        )
+        results.append(_result("Published recipe", "likeness, same works", [_accuracy(first, [], usual, spec, seed)]))
     return results
 
 
-def _accuracy(artists: list[Sample], extra: list[Sample], penalty: float, seed: int) -> float:
-    sets = [sample.vectors for sample in (*artists, *extra)]
+def _accuracy(
+    artists: list[EmbeddedSet], extra: list[EmbeddedSet], penalty: float, spec: ResemblanceSpec, seed: int
+) -> float:
+    sets = [one.vectors for one in (*artists, *extra)]
     labels = labels_of(sets)
     with reporting_to(None):
-        probabilities = out_of_fold(sets, folds(labels, np.arange(len(labels)), seed), penalty)
+        fold_of = assign_folds(labels, np.arange(len(labels)), spec.sampling.folds, seed)
+        probabilities = out_of_fold(sets, fold_of, spec.score.model_copy(update={"inverse_penalty": penalty}))
     return float((probabilities.argmax(axis=1) == labels)[labels < len(artists)].mean())
 
 
-def _result(study: str, setting: str, accuracies: list[float]) -> Result:
-    return Result(
+def _result(study: str, setting: str, accuracies: list[float]) -> PaperResult:
+    return PaperResult(
         study=study, setting=setting, accuracy=np.mean(accuracies), lowest=min(accuracies), highest=max(accuracies)
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 from scipy.stats import binomtest
 
-from likeness.findings.method import Rate
+from likeness.records.method import Rate
 
 DRAWS = 4000
 

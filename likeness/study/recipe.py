@@ -15,9 +15,9 @@ from PIL import Image
 from sklearn.model_selection import train_test_split
 from torchvision import transforms
 
+from likeness._support.progress import track
+from likeness.evidence.works import Work
 from likeness.features.weights import find_weights
-from likeness.intake.works import Work
-from likeness.progress import track
 
 BACKBONE = "resnet18.a1_in1k"
 EPOCHS = 24
@@ -37,11 +37,12 @@ class RecipeResult:
     seconds_without_validation: float
 
 
+@torch.random.fork_rng(devices=[])  # The caller's random state is put back afterwards.
 def train_recipe(sets: Sequence[Sequence[Work]], seed: int, epochs: int = EPOCHS) -> RecipeResult:
     works = [work for works in sets for work in works]
     labels = torch.tensor([label for label, works in enumerate(sets) for _ in works])
     training, held_out = train_test_split(np.arange(len(works)), test_size=1 / 3, stratify=labels, random_state=seed)
-    torch.manual_seed(seed)
+    torch.default_generator.manual_seed(seed)
     overlay = {"file": str(find_weights(BACKBONE).file)}
     model = timm.create_model(BACKBONE, pretrained=True, num_classes=len(sets), pretrained_cfg_overlay=overlay)
     model.eval().requires_grad_(False)

@@ -6,10 +6,19 @@ import subprocess
 import sys
 
 import draw_miniature_art as art
+import numpy as np
 import pytest
-from making import AUDITED, MINIATURE, pages, write
+import torch
+from making import AUDITED, MINIATURE, pages, painting, write
+from PIL import Image
+from safetensors.torch import save_file
 
 import likeness
+from likeness._support.cache import Cache
+from likeness.audit.outputs import OutputStore
+from likeness.diffusion import sampling
+from likeness.diffusion.lora import Lora, init_lora
+from likeness.evidence.works import Reader
 
 BRIEF = {"contents": ["a circle", "a star", "a bar"], "steps": 6, "guidance": 3, "images": 12}
 
@@ -81,6 +90,44 @@ def test_a_single_work_is_judged_by_its_copies(tmp_path, build):
     (audit,) = build().audits
     assert (audit.finding, audit.reason_code) == ("not_observed", "no_copy_seen")
     assert audit.probes[1].outputs[0].prompt == "The painting of a circle"
+
+
+def drawn(model, prompts, count, seed):
+    return [*map(Image.fromarray, sampling.pictures(model, sampling.requests(prompts, count, seed), ""))]
+
+
+def test_copies_count_without_a_context_and_prior_art_is_not_called_nothing(tmp_path, build, miniature):
+    outputs = drawn(miniature, ["The painting of a star by Odile Varnack"], 12, 0)
+    write(tmp_path, {f"plaintiff/{n}.png": picture for n, picture in enumerate(outputs)})
+    declare(tmp_path, {"concept": "a star by Odile Varnack", "kind": "work", "contents": []})
+    assert [audit.reason_code for audit in build().audits] == ["copies_a_work"]
+    write(tmp_path, {f"context/c{n}.png": picture for n, picture in enumerate(outputs)})
+    assert [(audit.finding, audit.reason_code) for audit in build().audits] == [("inconclusive", "copies_prior_art")]
+    write(tmp_path, {"exhibits.csv": "file,date\n" + "".join(f"{n}.png,1990\nc{n}.png,2020\n" for n in range(12))})
+    assert [audit.reason_code for audit in build().audits] == ["copies_a_work"]
+
+
+def test_a_lora_that_acts_on_every_prompt_is_not_said_to_answer_to_the_name(tmp_path, build, miniature, cache):
+    noise, layers = torch.Generator().manual_seed(0), init_lora(miniature.shapes(), 4, 0).layers
+    lora = Lora({name: (down, 4 * torch.randn(up.shape, generator=noise)) for name, (down, up) in layers.items()})
+    save_file(lora.tensors(), file := tmp_path / "lora.safetensors")
+    tuned = likeness.open_model(MINIATURE, lora=file, steps=6, guidance=3, cache_dir=cache)
+    works = drawn(tuned, [f"The painting of {content}" for content in BRIEF["contents"]], 15, 500)
+    write(tmp_path, {f"plaintiff/{n}.png": picture for n, picture in enumerate(works)})
+    declare(tmp_path, {"concept": "Ann Plain", "lora": file.name, "surrounding": ["Tam Quillon", "Bram Oxlade"]})
+    (audit,) = build().audits
+    assert audit.probes[0].indication == "resembles"
+    assert (audit.finding, audit.reason_code) == ("inconclusive", "lora_unasked")
+
+
+def test_an_earlier_output_is_measured_again_only_if_it_is_the_same_picture(tmp_path):
+    picture = np.asarray(painting(1))
+    pasted = picture.copy()
+    pasted[:60, :60] = painting(2, 60)
+    earlier, later = (OutputStore(tmp_path / name, Reader(Cache()), tmp_path / "a") for name in "ab")
+    recorded = earlier.keep("report/x.png", picture).sha256
+    assert later.keep("report/x.png", picture ^ 3).sha256 == recorded
+    assert later.keep("report/x.png", pasted).sha256 != recorded
 
 
 def test_every_problem_with_the_audits_is_listed_before_a_model_loads(tmp_path):

@@ -10,13 +10,13 @@ import torch
 from making import MINIATURE, painting, write
 
 import likeness
-from likeness import software
-from likeness.audit import medium
-from likeness.cache import Cache
+from likeness._support import software
+from likeness._support.cache import Cache
+from likeness.audit import vae_roundtrip
+from likeness.evidence.artists import read_folder
+from likeness.evidence.media import decode
 from likeness.features import device
 from likeness.features.weights import Weights
-from likeness.intake import decode
-from likeness.intake.artists import read_folder
 from likeness.plugins import addition, metrics
 
 
@@ -41,23 +41,23 @@ def test_a_round_trip_depends_on_the_code_that_resizes_and_runs_the_model(tmp_pa
     model = likeness.open_model(MINIATURE, cache_dir=tmp_path / "cache")
     (work,), _ = read_folder(write(tmp_path / "works", {"a.png": painting(1)}), Cache())
     counts = []
-    for module in (None, None, medium, device):
+    for module in (None, None, vae_roundtrip, device):
         if module:
             edit(module)
-        medium._round_trip(work, model)
+        vae_roundtrip._round_trip(work, model)
         counts.append(entries(tmp_path / "cache"))
     assert counts == [1, 1, 2, 3]
 
 
 def test_inception_features_depend_on_the_weights_and_the_code_that_resizes(tmp_path, monkeypatch, edit):
     network = torch.nn.Sequential(torch.nn.AdaptiveAvgPool2d(1), torch.nn.Flatten())
-    monkeypatch.setattr(metrics, "load_network", lambda weights: network)
-    embedder = SimpleNamespace(key=(), cache=Cache(tmp_path), device=device.choose_device("cpu", "float32"))
+    monkeypatch.setattr(metrics, "load_network", lambda weights, spec: network)
+    extractor = SimpleNamespace(spec=None, key=(), cache=Cache(tmp_path), device=device.choose_device("cpu", "float32"))
     pictures = [np.full((8, 8, 3), level, np.uint8) for level in (0, 200)]
 
     def entries_after_measuring(sha256):
         monkeypatch.setattr(metrics, "find_weights", lambda name: Weights(name, Path(), sha256))
-        metrics.by_inception(embedder)(pictures, pictures)
+        metrics.by_inception(extractor)(pictures, pictures)
         return entries(tmp_path)
 
     assert [*map(entries_after_measuring, "aab")] == [1, 1, 2]
@@ -65,7 +65,9 @@ def test_inception_features_depend_on_the_weights_and_the_code_that_resizes(tmp_
     assert entries_after_measuring("b") == 3
 
 
-def test_an_added_plugin_depends_on_the_code_that_decodes_its_works(tmp_path, miniature, monkeypatch, edit):
+def test_an_added_plugin_depends_on_the_code_that_decodes_its_works_and_trains_it(
+    tmp_path, miniature, monkeypatch, edit
+):
     keys = []
     monkeypatch.setattr(addition.preservation_prompts, "NAMES", 2)
     monkeypatch.setattr(addition, "IMAGES", 1)
@@ -74,4 +76,6 @@ def test_an_added_plugin_depends_on_the_code_that_decodes_its_works(tmp_path, mi
     likeness.add_plugin(miniature, concept, works)
     edit(decode)
     likeness.add_plugin(miniature, concept, works)
-    assert keys[0] != keys[1]
+    edit(metrics)
+    likeness.add_plugin(miniature, concept, works)
+    assert len(set(keys)) == 3

@@ -22,9 +22,10 @@ from torchvision.models import alexnet
 from train_miniature import train
 
 import likeness
-from likeness.plugins import addition, merging, metrics, sampling, training
-from likeness.plugins.lora import truncate_rank
-from likeness.plugins.metrics import pixel_change
+from likeness._support.arrays import pixel_change
+from likeness.diffusion import sampling, training
+from likeness.diffusion.lora import truncate_rank
+from likeness.plugins import addition, merging, metrics
 from likeness.plugins.pool import Pool, Use, parse_price
 
 

@@ -1,13 +1,12 @@
 """Each certification covers just the files of which it can be true."""
 
 import re
-from pathlib import Path
+
+from making import STORED
 
 import likeness
-from likeness.findings.evidence import Input
+from likeness.records.evidence import Input
 from likeness.report.sandbox import Sandbox
-
-STORED = Path(__file__).parents[1] / "stored"
 
 
 def listed(path, **more):

@@ -3,10 +3,18 @@ import re
 
 import pypdfium2
 import pytest
-from making import pages, painting, write
+from hypothesis import given
+from hypothesis import strategies as st
+from making import METHOD, pages, painting, write
 
 import likeness
+from likeness.evidence.not_analysed import describe
+from likeness.records.codes import AuditReason, Caution, Departure, NotAnalysed, Reason
 from likeness.report import phrases
+from likeness.report.wording.audits import AUDIT_REASONS, CAUTIONS
+from likeness.report.wording.error_rates import DEPARTURES
+from likeness.report.wording.findings import REASONS
+from likeness.report.wording.settings import Stated
 
 
 def test_page_one_says_what_was_compared_found_and_not_shown(built):
@@ -30,7 +38,10 @@ def test_every_hash_setting_and_version_is_printed(built, findings):
     assert all(f"{item.sha256} {item.path}" in text for item in findings.inputs)
     assert findings.method.weights_sha256 in text
     assert all(version in text for version in findings.method.software.values())
-    assert all(name.split()[0] in text for name in findings.method.settings)
+    used = [one for one in METHOD.settings() if not one.key.startswith(("audit.", "screening."))]
+    assert {one.key: one.value for one in used} == findings.method.settings
+    squeezed = text.replace("\ufffe", "-").replace(" ", "")  # A cell may wrap, also at a hyphen.
+    assert [one.key for one in used if f"{one.title}{one.value}".replace(" ", "") not in squeezed] == []
 
 
 def test_pages_and_figures_are_numbered_and_the_contents_are_right(built):
@@ -77,3 +88,22 @@ def test_users_text_stays_text(tmp_path, build):
 )
 def test_rounding_never_overstates(write_as, value, text):
     assert write_as(value) == text
+
+
+@given(st.floats(-1, 2).map(lambda value: round(value, 4)) | st.integers(-60, 60).map(lambda n: 0.6 + n / 10_000))
+def test_a_printed_figure_lies_on_the_same_side_of_every_cut_off_as_the_figure(findings, value):
+    stated, value = Stated(findings.method), round(value, 4)
+    printed = (
+        float(stated.measure(value).replace("\N{MINUS SIGN}", "-")),
+        round(float(stated.share(value)[:-1]) / 100, 6),
+    )
+    for cut_off in (0.05, 0.2, 0.3, 0.6, 0.7, 0.8, 0.9):
+        assert {(one < cut_off, one > cut_off) for one in printed} == {(value < cut_off, value > cut_off)}
+
+
+def test_every_code_has_its_sentence(findings):
+    stated = Stated(findings.method)
+    assert (set(REASONS), set(AUDIT_REASONS), set(CAUTIONS)) == (set(Reason), set(AuditReason), set(Caution))
+    assert set(DEPARTURES) == set(Departure)
+    assert all(describe(code) for code in NotAnalysed)
+    assert not any("<" in stated.fill(sentence) for sentence in REASONS.values())

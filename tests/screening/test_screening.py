@@ -10,16 +10,16 @@ import numpy as np
 import pypdfium2
 import pytest
 from distributed import LocalCluster
-from making import BUNDLED, MINIATURE, borrow, chromium, film, invoke, painting, sample, style, write
+from making import BUNDLED, METHOD, MINIATURE, borrow, chromium, film, invoke, painting, sample, style, write
 from PIL import Image, ImageOps
 from playwright.sync_api import sync_playwright
 
 import likeness
-from likeness.analysis.matching import index
-from likeness.analysis.space import unit
+from likeness._support.arrays import unit
+from likeness.matching import index
 from likeness.report.sandbox import render_page
-from likeness.screening import run as running
-from likeness.screening.manner import Manners
+from likeness.screening.manner import MannerClassifier
+from likeness.workflows import screen as running
 
 TODAY = datetime.date(2027, 1, 4)
 
@@ -79,7 +79,7 @@ def test_the_record_and_the_pdf(firm):
 
 
 def test_an_unchanged_rerun_embeds_nothing_and_gives_the_same_bytes(firm, screen, tmp_path, monkeypatch):
-    monkeypatch.setattr("likeness.features.embedder.Backbone", None)
+    monkeypatch.setattr("likeness.features.extractors.Backbone", None)
     screen()
     assert (tmp_path / "out" / "screening.pdf").read_bytes() == (firm / "out" / "screening.pdf").read_bytes()
 
@@ -187,7 +187,9 @@ def test_other_peoples_files_in_the_output_folder_are_left_alone(screen, tmp_pat
 
 def test_false_alarms_stay_near_the_rate_asked_for_however_many_holders():
     for count in (4, 24):
-        manners = Manners([sample(f"holder {n}", style(n)).vectors for n in range(count)], 0.01)
+        manners = MannerClassifier(
+            [sample(f"holder {n}", style(n)).vectors for n in range(count)], 0.01, METHOD.screening.manner
+        )
         outsiders = np.concatenate(
             [sample(f"outsider {n}", 0.5 * style(n) + style(100 + n)).vectors for n in range(20)]
         )
@@ -196,11 +198,12 @@ def test_false_alarms_stay_near_the_rate_asked_for_however_many_holders():
         assert set(named) == {0}
 
 
-def test_the_large_index_finds_what_brute_force_does(monkeypatch):
+def test_the_large_index_finds_what_brute_force_does():
     vectors = unit(np.concatenate([sample(f"holder {n}", style(n), 100).vectors for n in range(30)]))
-    exact = index.Index(vectors.__getitem__, len(vectors))
-    monkeypatch.setattr(index, "EXACT_UP_TO", 0)
-    fast = index.Index(vectors.__getitem__, len(vectors))
+    exact = index.Index(vectors.__getitem__, len(vectors), METHOD.matching.retrieval)
+    fast = index.Index(
+        vectors.__getitem__, len(vectors), METHOD.matching.retrieval.model_copy(update={"exact_up_to": 0})
+    )
     assert all(fast.nearest(query, 1) == exact.nearest(query, 1) for query in vectors[::100] + 0.02)
 
 

@@ -1,14 +1,15 @@
 import json
+import re
 
 import pytest
-from making import ROOT, borrow, invoke, painting, write
+from making import METHOD, ROOT, borrow, invoke, pages, painting, write
 
 import likeness
-from likeness.analysis.error_rates import error_rates, published_study
+from likeness.records.method import FullStudy
+from likeness.report.study_tables import as_markdown
 from likeness.study import recipe
+from likeness.study.published import error_rates, published_study
 from likeness.study.rates import rate
-from likeness.study.run import FullStudy
-from likeness.study.text import as_markdown
 
 
 def test_errors_that_share_a_plaintiff_widen_the_interval():
@@ -49,11 +50,37 @@ def test_the_published_recipe_learns(tmp_path):
 
 def test_a_case_is_told_how_it_differs_from_the_study(findings):
     assert (findings.error_rates.nearest.context_sets, findings.error_rates.outside) == (3, [])
-    other = error_rates(findings.sets, findings.defendants, "other weights", regions=True)
-    assert len(other.outside) == 2
+    method = findings.method.model_copy(update={"weights_sha256": "other"})
+    assert error_rates(findings.sets, findings.defendants, method, regions=True).outside_codes == [
+        "other_weights",
+        "regions",
+    ]
 
 
-def test_the_docs_publish_the_study_that_reports_print():
-    study = FullStudy.model_validate_json((ROOT / "likeness/analysis/study.json").read_bytes())
-    assert study.findings == published_study().findings
-    assert as_markdown(study) in (ROOT / "docs/error-rates.md").read_text(encoding="utf-8")
+def test_the_published_studies_are_of_this_specification():
+    """If this fails, a setting has changed: run the studies again, as docs/architecture.md says."""
+    assert published_study().specification_sha256 == METHOD.sha256
+    in_docs = re.findall(
+        r"specification has the hash `(\w+)`", (ROOT / "docs/error-rates.md").read_text(encoding="utf-8")
+    )
+    assert in_docs == [METHOD.sha256] * 2
+
+
+def test_a_report_prints_the_rates_that_the_docs_publish(built):
+    manual = (ROOT / "docs/error-rates.md").read_text(encoding="utf-8")
+    assert as_markdown(FullStudy.model_validate_json((ROOT / "likeness/study/study.json").read_bytes())) in manual
+    wrong, trials = map(int, re.search(r"\| 15 \| 3 \| (\d+)/(\d+)", manual).groups())
+    missed, planted = re.search(r"Planted copies not traced \| (\d+)/(\d+)", manual).groups()
+    assert f"“resembles” of {wrong / trials:.1%} of independent artists" in pages(built)[0]
+    assert f"{missed} of {planted} planted copies were missed" in pages(built)[0]
+
+
+def test_no_error_rate_is_printed_under_another_specification(tmp_path, build, monkeypatch):
+    changed = METHOD.model_copy(update={"finding": METHOD.finding.model_copy(update={"min_margin": 0.65})})
+    monkeypatch.setattr("likeness.workflows.check.MethodSpec", lambda: changed)
+    write(tmp_path, {"plaintiff/a.png": painting(1), "defendant/b.png": painting(2)})
+    assert build(pdf=True).error_rates is None
+    text = " ".join(pages(tmp_path))
+    assert "No error rates have been measured" in text
+    assert "planted copies" not in text.lower()
+    assert "Resembles: least margin 0.65" in text

@@ -1,1 +1,0 @@
-"""Everything that is computed from the features: validation, scores, findings, checks and matches."""

@@ -1,1 +1,0 @@
-"""Which works correspond, and where: retrieve candidates, align them, then compare their detail."""

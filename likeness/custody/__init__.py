@@ -1,0 +1,1 @@
+"""Keeps track of what was built: lists of hashes, verification, bundles, publishing and history."""

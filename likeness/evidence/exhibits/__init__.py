@@ -1,0 +1,1 @@
+"""Exhibit lists and other tables: their columns, and the designations in them."""

@@ -1,0 +1,1 @@
+"""Imports a discovery production from its load files."""

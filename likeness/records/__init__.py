@@ -1,0 +1,1 @@
+"""The stored formats, such as `findings.json`, and what is done with records alone: comparing and redacting them."""

@@ -1,0 +1,1 @@
+"""The public edition of a record, which holds nothing of a designated file."""

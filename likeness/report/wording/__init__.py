@@ -1,0 +1,22 @@
+"""Turns a record's codes and numbers into sentences. No other package writes a sentence into a record."""
+
+from likeness.records.findings import Findings
+from likeness.report.wording.audits import worded_audit
+from likeness.report.wording.error_rates import worded_error_rates
+from likeness.report.wording.findings import VALIDATION_NEEDS, worded_defendant
+from likeness.report.wording.inputs import worded_input
+from likeness.report.wording.settings import Stated
+
+
+def worded(findings: Findings) -> Findings:
+    """The record, with every field that is marked `WORDED` written afresh."""
+    stated = Stated(findings.method)
+    return findings.model_copy(
+        update={
+            "inputs": [*map(worded_input, findings.inputs)],
+            "validation_reason": None if findings.validation else stated.fill(VALIDATION_NEEDS),
+            "defendants": [worded_defendant(defendant, stated) for defendant in findings.defendants],
+            "audits": [worded_audit(audit, stated) for audit in findings.audits],
+            "error_rates": findings.error_rates and worded_error_rates(findings.error_rates),
+        }
+    )

@@ -1,0 +1,1 @@
+"""The local pages on which a person marks pictures and decides flags."""

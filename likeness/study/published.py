@@ -1,0 +1,47 @@
+"""The published study, and how far it speaks for a given case."""
+
+from pathlib import Path
+
+from likeness.records.codes import Departure, Role
+from likeness.records.evidence import SetSummary
+from likeness.records.method import ErrorRates, Method, Study
+from likeness.records.resemblance import Defendant
+
+
+def published_study() -> Study:
+    """The output of `likeness study` on the painters, as docs/error-rates.md describes."""
+    return Study.model_validate_json(Path(__file__).with_name("study.json").read_bytes())
+
+
+def error_rates(
+    sets: list[SetSummary], defendants: list[Defendant], method: Method, *, regions: bool
+) -> ErrorRates | None:
+    """None if the study was run under another specification, whose rates say nothing of this one."""
+    study = published_study()
+    if study.specification_sha256 != method.specification_sha256:
+        return None
+    compared = {name for defendant in defendants for name in defendant.compared_with}
+    judged = {defendant.name for defendant in defendants if defendant.standing}
+    involved = [works for works in sets if works.role == Role.PLAINTIFF or works.name in compared | judged]
+    smallest = min(works.distinct for works in involved)
+    context_sets = sum(works.role == Role.CONTEXT for works in involved)
+    sizes, counts = {row.works for row in study.findings}, {row.context_sets for row in study.findings}
+    # Each is rounded down, toward the trials with less to go on.
+    decisive = min((works.distinct for works in involved if works.distinct >= min(sizes)), default=min(sizes))
+    size = max(size for size in sizes if size <= decisive)
+    count = max((count for count in counts if count <= context_sets), default=min(counts))
+    departures = {
+        Departure.OTHER_WEIGHTS: method.weights_sha256 != study.weights_sha256,
+        Departure.SMALL_SET: judged and smallest < min(sizes),
+        Departure.LARGE_SETS: judged and smallest > 2 * max(sizes),
+        Departure.MANY_COMPARISON_SETS: context_sets > max(counts),
+        Departure.NEAR_DUPLICATES: any(works.distinct < 0.8 * works.works for works in involved),
+        Departure.FEW_SOURCES: any(works.sources < min(*sizes, works.distinct) for works in involved),
+        Departure.REGIONS: regions,
+    }
+    return ErrorRates(
+        study=study,
+        thresholds_chosen_on_same_data=True,
+        nearest=next(row for row in study.findings if (row.works, row.context_sets) == (size, count)),
+        outside_codes=[code for code, holds in departures.items() if holds],
+    )
