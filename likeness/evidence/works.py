@@ -73,6 +73,7 @@ class Work:
         return self.pixels_at(self.spec.working_side) if self.kept is None else self.kept
 
     def pixels_at(self, longest: int) -> Array:
+        """A still, decoded again up to that size. A page or a frame is kept only at the working size, and comes so."""
         if self.packed:
             return decode(self.packed(), spec=self.spec).pixels
         data = self.file.read_bytes()

@@ -31,7 +31,7 @@ class Picture:
         return reference(self.path, self.locator)
 
     @property
-    def layout(self) -> Array:
+    def arrangement(self) -> Array:
         """The patch features less their mean, as one vector of unit length. It describes what lies where."""
         patches = self.patches.astype(np.float32)
         return unit((patches - patches.mean(axis=0)).ravel())

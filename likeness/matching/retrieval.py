@@ -24,7 +24,7 @@ class Shortlist:
         """`descriptors` has each work's strongest keypoints."""
         self._count, self._spec = len(works), spec
         self._pooled = Index(lambda at: works[at].pooled, len(works), spec)
-        self._layouts = Index(lambda at: works[at].layout, len(works), spec)
+        self._arrangements = Index(lambda at: works[at].arrangement, len(works), spec)
         self._owners = np.repeat(np.arange(len(works)), [len(rows) for rows in descriptors])
         self._index = None
         if len(self._owners) > spec.neighbours:
@@ -41,7 +41,7 @@ class Shortlist:
             return
         pooled, layout = (
             self._pooled.nearest(image.pooled, spec.max_candidates),
-            self._layouts.nearest(image.layout, spec.by_features),
+            self._arrangements.nearest(image.arrangement, spec.by_features),
         )
         voted = pooled
         if self._index is not None and len(keypoints.points):

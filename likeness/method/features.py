@@ -13,5 +13,6 @@ class ExtractorSpec(BaseModel, frozen=True):
     largest_native_side: int = Field(448, title="Largest input at which a network runs at its own size, pixels")
     reduced_side: int = Field(224, title="Input size for a network whose own is larger, pixels")
     grid: int = Field(7, title="Squares along each side of the patch grid")
-    patch_depth: int = Field(1, title="Depth at which patches are read, counted from 0")
+    """The main extractor's grid serves the heat maps, the shortlist and the redrawing matcher alike."""
+    patch_depth: int = Field(1, title="Which of those depths gives the patches, counted from 0")
     patch_width: int = Field(128, title="Numbers kept for each patch")

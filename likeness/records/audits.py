@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from likeness.records.basis import Figure, Record
+from likeness.records.basis import Record, Rounded
 from likeness.records.codes import AuditFinding, Finding
 from likeness.records.matches import Match
 from likeness.records.resemblance import Check, SetMetrics
@@ -18,7 +18,7 @@ class Output(Record, frozen=True):
     sha256: str
     prompt: str
     seed: int
-    margin: Annotated[Figure | None, IMAGE] = None
+    margin: Annotated[Rounded | None, IMAGE] = None
     resembles: Annotated[bool | None, BORDERLINE] = None
 
     @property
@@ -47,8 +47,8 @@ class Extraction(Record, frozen=True):
     method: str
     settings: dict[str, int | float]
     pictures: str
-    target_change: Annotated[Figure, Tolerance(0.05)]
-    other_change: Annotated[Figure, Tolerance(0.05)]
+    target_change: Annotated[Rounded, Tolerance(0.05)]
+    other_change: Annotated[Rounded, Tolerance(0.05)]
     """Both are mean pixel changes, from 0 to 1, on the pictures."""
 
 

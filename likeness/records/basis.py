@@ -4,15 +4,16 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, Field
 
-Figure = Annotated[float, AfterValidator(lambda value: round(value, 4) + 0.0), Field(allow_inf_nan=False)]
-Interval = tuple[Figure, Figure]
-Point = tuple[Figure, Figure]
+Rounded = Annotated[float, AfterValidator(lambda value: round(value, 4) + 0.0), Field(allow_inf_nan=False)]
+"""A number that is stored to four decimals."""
+Interval = tuple[Rounded, Rounded]
+Point = tuple[Rounded, Rounded]
 """Across and down, as fractions of the analysed picture's width and height."""
-Box = tuple[Figure, Figure, Figure, Figure]
+Box = tuple[Rounded, Rounded, Rounded, Rounded]
 """Left, top, right and bottom, as fractions likewise."""
 Region = tuple[int, int, int, int]
 """Left, top, width and height, in pixels of the upright image."""
-Grid = list[list[Figure]]
+Grid = list[list[Rounded]]
 
 
 class Record(BaseModel, frozen=True):

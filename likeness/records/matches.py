@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from likeness.records.basis import Figure, Point, Record, reference
+from likeness.records.basis import Point, Record, Rounded, reference
 from likeness.records.codes import Grade
 from likeness.records.tolerances import BORDERLINE, Tolerance
 
@@ -14,7 +14,7 @@ class Match(Record, frozen=True):
     plaintiff_locator: str | None = None
     corresponds: bool
     grade: Grade
-    strength: Annotated[Figure, Tolerance(0.02, 0.1)]
+    strength: Annotated[Rounded, Tolerance(0.02, 0.1)]
     """The share of the region's detail, or for a redrawing of its patches, that agrees."""
     keypoints: Annotated[int, BORDERLINE]
     mirrored: bool

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from likeness.records.basis import Figure, Interval, Record
+from likeness.records.basis import Interval, Record, Rounded
 from likeness.records.tolerances import NOT_COMPARED, WORDED
 
 
@@ -55,9 +55,9 @@ class PaperResult(Record, frozen=True):
 
     study: str
     setting: str
-    accuracy: Figure
-    lowest: Figure
-    highest: Figure
+    accuracy: Rounded
+    lowest: Rounded
+    highest: Rounded
     """The mean and range of the out-of-fold accuracy on the artists' works, over the draws of artists."""
 
 

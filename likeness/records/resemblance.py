@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from likeness.records.basis import Box, Cited, Figure, Grid, Interval, Record
+from likeness.records.basis import Box, Cited, Grid, Interval, Record, Rounded
 from likeness.records.codes import Finding
 from likeness.records.tolerances import BORDERLINE, IMAGE, NOT_COMPARED, SET, SET_INTERVAL, SHARE, WORDED, Tolerance
 
@@ -11,16 +11,16 @@ _LOG_ODDS = Tolerance(0.05, 0.5)
 
 class ClassFigures(Record, frozen=True):
     label: str
-    precision: Annotated[Figure | None, SHARE]
+    precision: Annotated[Rounded | None, SHARE]
     """Null where no image was assigned to the set."""
-    recall: Annotated[Figure, SHARE]
-    f1: Annotated[Figure, SHARE]
+    recall: Annotated[Rounded, SHARE]
+    f1: Annotated[Rounded, SHARE]
 
 
 class Misclassified(Cited, frozen=True):
     actual: str
     predicted: Annotated[str, BORDERLINE]
-    probability: Annotated[Figure, IMAGE]
+    probability: Annotated[Rounded, IMAGE]
 
     @property
     def is_borderline(self) -> bool:
@@ -28,8 +28,8 @@ class Misclassified(Cited, frozen=True):
 
 
 class Validation(Record, frozen=True):
-    accuracy: Annotated[Figure, SET, BORDERLINE]
-    commonest_share: Figure
+    accuracy: Annotated[Rounded, SET, BORDERLINE]
+    commonest_share: Rounded
     """The accuracy of always naming the largest set."""
     labels: list[str]
     confusion: Annotated[list[list[int]], Tolerance(0, 2), BORDERLINE]
@@ -41,13 +41,13 @@ class Validation(Record, frozen=True):
 class SetMetrics(Record, frozen=True):
     """Where a set of works stands between the context and the plaintiff. docs/method.md defines each measure."""
 
-    margin: Annotated[Figure, SET]
+    margin: Annotated[Rounded, SET]
     margin_interval: Annotated[Interval | None, SET_INTERVAL]
-    agreement: Annotated[Figure, SET]
+    agreement: Annotated[Rounded, SET]
     agreement_interval: Annotated[Interval | None, SET_INTERVAL]
     """Both intervals are null for a set of too few independent groups."""
-    share: Annotated[Figure, SHARE]
-    distance: Annotated[Figure, Tolerance(0.02, 0.1)]
+    share: Annotated[Rounded, SHARE]
+    distance: Annotated[Rounded, Tolerance(0.02, 0.1)]
     indistinguishable: Annotated[bool, BORDERLINE]
     rival: Annotated[str, BORDERLINE]
     """The comparison set against which the margin is smallest."""
@@ -58,17 +58,17 @@ class KnownSet(Record, frozen=True):
 
     name: str
     kind: Literal["plaintiff", "context", "unrelated"]
-    margins: Annotated[list[Figure], IMAGE]
-    margin: Annotated[Figure, SET]
-    agreement: Annotated[Figure, SET]
-    score: Annotated[Figure | None, SET] = None
+    margins: Annotated[list[Rounded], IMAGE]
+    margin: Annotated[Rounded, SET]
+    agreement: Annotated[Rounded, SET]
+    score: Annotated[Rounded | None, SET] = None
 
 
 class ImageScore(Cited, frozen=True):
-    score: Annotated[Figure | None, IMAGE] = None
+    score: Annotated[Rounded | None, IMAGE] = None
     interval: Annotated[Interval | None, Tolerance(0.05, 0.1)] = None
-    trained_in_score: Annotated[Figure | None, IMAGE] = None
-    margin: Annotated[Figure | None, IMAGE] = None
+    trained_in_score: Annotated[Rounded | None, IMAGE] = None
+    margin: Annotated[Rounded | None, IMAGE] = None
     resembles: Annotated[bool | None, BORDERLINE] = None
 
 
@@ -77,8 +77,8 @@ class Subset(Record, frozen=True):
 
     name: str
     paths: Annotated[list[str], BORDERLINE]
-    score: Annotated[Figure, IMAGE]
-    margin: Annotated[Figure, IMAGE]
+    score: Annotated[Rounded, IMAGE]
+    margin: Annotated[Rounded, IMAGE]
     resembling: Annotated[int | None, BORDERLINE]
     indication: Annotated[Finding, BORDERLINE]
     """What the rule says of this subset alone, before any check."""
@@ -91,8 +91,8 @@ class Variation(Record, frozen=True):
     left_out: str | None = None
     """The comparison set that was left out, if one was."""
     finding: Annotated[Finding, BORDERLINE]
-    margin: Annotated[Figure, SET]
-    agreement: Annotated[Figure, SET]
+    margin: Annotated[Rounded, SET]
+    agreement: Annotated[Rounded, SET]
 
 
 class Check(Record, frozen=True):
@@ -106,7 +106,7 @@ class Check(Record, frozen=True):
     passed: Annotated[bool | None, BORDERLINE]
     """The same, but null too where the check only informs."""
     sentence: Annotated[str, WORDED] = ""
-    figures: Annotated[dict[str, int | Figure], _LOG_ODDS] = {}
+    figures: Annotated[dict[str, int | Rounded], _LOG_ODDS] = {}
     trials: list[Variation] = []
 
     @property
@@ -118,8 +118,8 @@ class SurfaceCue(Record, frozen=True):
     """How far one surface property, with nothing else, tells the plaintiff's works from the comparison sets."""
 
     name: str
-    separation: Annotated[Figure, SET]
-    share: Annotated[Figure, SET]
+    separation: Annotated[Rounded, SET]
+    share: Annotated[Rounded, SET]
     """Of the accused set's images that the property alone assigns to the plaintiff."""
     tells_apart: bool = False
     shared: bool
@@ -128,7 +128,7 @@ class SurfaceCue(Record, frozen=True):
 class TemplateMatch(Record, frozen=True):
     plaintiff: str
     box: Box
-    correlation: Annotated[Figure, IMAGE]
+    correlation: Annotated[Rounded, IMAGE]
 
 
 class Explanation(Cited, frozen=True):
@@ -136,9 +136,9 @@ class Explanation(Cited, frozen=True):
 
     saliency: Annotated[Grid, _LOG_ODDS]
     feature_maps: Annotated[list[Grid], _LOG_ODDS]
-    random_head_correlation: Annotated[Figure, Tolerance(0.05, 0.1)]
-    fall_without_salient: Annotated[Figure, _LOG_ODDS, BORDERLINE]
-    fall_without_random: Annotated[Figure, _LOG_ODDS, BORDERLINE]
+    random_head_correlation: Annotated[Rounded, Tolerance(0.05, 0.1)]
+    fall_without_salient: Annotated[Rounded, _LOG_ODDS, BORDERLINE]
+    fall_without_random: Annotated[Rounded, _LOG_ODDS, BORDERLINE]
     template: Annotated[Box, BORDERLINE]
     nearest: Annotated[list[TemplateMatch], BORDERLINE]
 
@@ -157,14 +157,16 @@ class Defendant(Record, frozen=True):
     """A `Reason`."""
     downgraded_from: Annotated[Finding | None, BORDERLINE] = None
     compared_with: list[str] = []
-    score: Annotated[Figure | None, SET] = None
+    score: Annotated[Rounded | None, SET] = None
     interval: Annotated[Interval | None, SET_INTERVAL] = None
     score_reason: Annotated[str | None, WORDED] = None
     """Why the score or its interval is null."""
-    trained_in_score: Annotated[Figure | None, SET]
+    trained_in_score: Annotated[Rounded | None, SET]
     trained_in_reason: Annotated[str | None, WORDED] = None
     standing: SetMetrics | None = None
+    """The set's margin, agreement, share and distance."""
     landmarks: list[KnownSet] = []
+    """The same for sets of known origin, which the chart shows beside it."""
     images: list[ImageScore]
     one_by_one_reason: Annotated[str | None, WORDED] = None
     one_by_one_reason_code: str | None = None
@@ -184,5 +186,5 @@ class MapPoint(Cited, frozen=True):
     """t-SNE magnifies the least difference in rounding, so its coordinates cannot be compared."""
 
     set: str
-    x: Annotated[Figure, NOT_COMPARED]
-    y: Annotated[Figure, NOT_COMPARED]
+    x: Annotated[Rounded, NOT_COMPARED]
+    y: Annotated[Rounded, NOT_COMPARED]

@@ -4,7 +4,7 @@ import datetime
 from typing import Literal
 
 from likeness.records.audits import Audit
-from likeness.records.basis import Figure, Record
+from likeness.records.basis import Record, Rounded
 from likeness.records.codes import Finding
 from likeness.records.decisions import Decision
 from likeness.records.method import Method
@@ -23,7 +23,7 @@ class Flag(Record, frozen=True):
     work_locator: str | None = None
     locator: str | None = None
     """The asset's frame or page."""
-    score: Figure
+    score: Rounded
     """The share of the matched detail that agrees or, for a manner, a score that is 1 at the threshold."""
     decision: Decision | None = None
 
@@ -48,7 +48,7 @@ class Asset(Record, frozen=True):
     """`screened`, `ignored`, or why it could not be screened."""
     flags: list[Flag] = []
     """The most urgent first."""
-    manner: Figure | None = None
+    manner: Rounded | None = None
 
     @property
     def folder(self) -> str:
@@ -78,7 +78,7 @@ class Holder(Record, frozen=True):
     manner_judged: bool
     corresponding: int = 0
     resembling: int = 0
-    share: Figure = 0
+    share: Rounded = 0
     """Of the flagged assets, each divided equally among the holders for whom it is flagged."""
 
 

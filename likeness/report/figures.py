@@ -14,6 +14,7 @@ from PIL import Image
 from likeness._support.arrays import Array
 from likeness._support.parallel import each
 from likeness.evidence import layout
+from likeness.records.codes import Grade
 from likeness.records.findings import Findings
 from likeness.records.matches import Match
 from likeness.records.resemblance import Misclassified
@@ -26,7 +27,7 @@ T = TypeVar("T")
 
 SAMPLES_PER_SET = 8
 MAX_PLATES = 24
-MAX_REDRAWING_PLATES = 6
+PLATES_OF_GRADE = {Grade.CORRESPONDENCE: MAX_PLATES, Grade.POSSIBLE_REDRAWING: 6}
 MAX_OUTPUT_PLATES = 3
 MAX_MISTAKES = 18
 
@@ -158,14 +159,14 @@ def _matches_for_plates(findings: Findings) -> list[Match]:
     """Each accused image's best match. Past the cap, the sets take turns, each from its strongest match down."""
     best = _best_matches(findings.matches)
     chosen = []
-    for corresponds, cap in ((True, MAX_PLATES), (False, MAX_REDRAWING_PLATES)):
+    for grade in Grade:
         by_set = [
             sorted(
-                (best[i.ref] for i in defendant.images if i.ref in best and best[i.ref].corresponds == corresponds),
+                (best[i.ref] for i in defendant.images if i.ref in best and best[i.ref].grade == grade),
                 key=_strongest_first,
             )
             for defendant in findings.defendants
         ]
         in_turn = [match for match in chain(*zip_longest(*by_set)) if match]
-        chosen += sorted(in_turn[:cap], key=lambda match: match.accused)
+        chosen += sorted(in_turn[: PLATES_OF_GRADE[grade]], key=lambda match: match.accused)
     return chosen

@@ -15,6 +15,7 @@ from likeness.evidence import layout
 from likeness.report import phrases
 from likeness.report.certification import copied_files
 from likeness.report.fonts import printable
+from likeness.report.wording.matches import grade_name
 
 MOST_CHARACTERS = 200_000_000
 _MOST_REPEATED = 100_000
@@ -34,7 +35,8 @@ class Sandbox(ImmutableSandboxedEnvironment):
             ),
         )
         self.globals = {}
-        self.filters |= phrases.FILTERS | {"cite": str, "measure": str, "share": str, "copied_files": copied_files}
+        self.filters |= phrases.FILTERS | {"cite": str, "measure": str, "share": str}
+        self.filters |= {"copied_files": copied_files, "grade_name": grade_name}
         del self.filters["random"]
         self._overrides = overrides
 

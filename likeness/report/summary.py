@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from likeness.records.codes import Finding, Role
+from likeness.records.codes import Finding, Grade, Role
 from likeness.records.evidence import Exhibit, SetSummary
 from likeness.records.findings import Findings
 from likeness.records.matches import Match
@@ -31,12 +31,12 @@ class AccusedSummary:
     anchor: str
     matches: list[Match]
 
-    def _images(self, *, corresponds: bool) -> set[str]:
-        return {match.accused for match in self.matches if match.corresponds == corresponds}
+    def _images(self, grade: Grade) -> set[str]:
+        return {match.accused for match in self.matches if match.grade == grade}
 
     @property
     def corresponding(self) -> int:
-        return len(self._images(corresponds=True))
+        return len(self._images(Grade.CORRESPONDENCE))
 
     @property
     def in_prior_art(self) -> int:
@@ -50,7 +50,7 @@ class AccusedSummary:
 
     @property
     def redrawn(self) -> int:
-        return len(self._images(corresponds=False))
+        return len(self._images(Grade.POSSIBLE_REDRAWING))
 
     @property
     def resembling(self) -> int | None:
@@ -91,7 +91,8 @@ class Summary:
         self.context_used = [works.name for works in self.context if works.name in compared]
         self.context_unused = [works.name for works in self.context if compared and works.name not in compared]
         self.measured = any(defendant.standing for defendant in findings.defendants)
-        self.pairs_lead = bool(self.accused) and not self.measured and findings.validation is None
+        self.matches_only = bool(self.accused) and not self.measured and findings.validation is None
+        """Whether the case is too small for anything but matches, which then come first."""
         self.passed_over = [item for item in findings.inputs if item.passed_over]
         self.described = [item for item in findings.inputs if any(getattr(item, name) for name in Exhibit.model_fields)]
         self.sampled = [item for item in findings.inputs if item.locators]

@@ -1,4 +1,4 @@
-"""What is measured of a set. These are plain numbers: `decision.py` alone compares them with thresholds."""
+"""What is measured of a set. These are plain numbers, which only `decision.decide` turns into a finding."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -11,6 +11,7 @@ from likeness.features.extractors import Extractors
 from likeness.matching.picture import Picture
 from likeness.matching.search import WorkSearch
 from likeness.method.matching import MatchingSpec
+from likeness.records.codes import Grade
 from likeness.records.method import MatchRates
 from likeness.sets.embedded import EmbeddedSet, pictures_of
 from likeness.study import edits
@@ -49,14 +50,14 @@ def _trial(
     planted = [Picture(str(at), view, features.pooled[at], features.patches[at]) for at, view in enumerate(drawn)]
     matches = WorkSearch(spec, extractors).find_matches(works, [*planted, *independent], [], {})
     pairs = {(match.accused, match.original): match.corresponds for match in matches}
-    flagged = {(match.accused, match.corresponds) for match in matches}
+    flagged = {(match.accused, match.grade) for match in matches}
     results = []
     for edit, copy, original in zip(PLANTED, planted, originals, strict=True):
         found = pairs.get((copy.ref, original.ref))
         results.append(("redrawings_found", found is not None) if edit is edits.redraw else ("missed", not found))
     for image in independent:
         results += [
-            ("false_matches", (image.ref, True) in flagged),
-            ("false_redrawings", (image.ref, False) in flagged),
+            ("false_matches", (image.ref, Grade.CORRESPONDENCE) in flagged),
+            ("false_redrawings", (image.ref, Grade.POSSIBLE_REDRAWING) in flagged),
         ]
     return results

@@ -1,4 +1,7 @@
-"""Turns a record's codes and numbers into sentences. No other package writes a sentence into a record."""
+"""Turns a record's codes and numbers into sentences.
+
+A file that is not analysed is worded in `evidence/not_analysed.py`, since `case check` needs those sentences too.
+"""
 
 from likeness.records.findings import Findings
 from likeness.report.wording.audits import worded_audit
