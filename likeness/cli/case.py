@@ -78,7 +78,7 @@ def import_(
         say(f"not imported, since no load file names it: {file}")
     for path in done.nearly_blank:
         say(f"nearly blank: {path}. If it is a slip sheet, list it under [[exclude]] in case.toml.")
-    say(f"Imported {done.files} files of {done.documents} documents. They are listed in {done.exhibit_list}.")
+    say(f"Documents imported: {done.documents}. Files: {done.files}, listed in {done.exhibit_list}.")
     say(f"The produced hash matched for {done.hashes_checked}. The others have none, or one that cannot be checked.")
     _describe_table(done.table)
 

@@ -14,5 +14,5 @@ class ExtractorSpec(BaseModel, frozen=True):
     reduced_side: int = Field(224, title="Input size for a network whose own is larger, pixels")
     grid: int = Field(7, title="Squares along each side of the patch grid")
     """The main extractor's grid serves the heat maps, the shortlist and the redrawing matcher alike."""
-    patch_depth: int = Field(1, title="Which of those depths gives the patches, counted from 0")
+    patch_depth: int = Field(1, title="Which depth gives the patches, counted from 0")
     patch_width: int = Field(128, title="Numbers kept for each patch")

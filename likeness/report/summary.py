@@ -12,7 +12,7 @@ from likeness.records.matches import Match
 from likeness.records.resemblance import Check, Defendant
 from likeness.report.audit_summary import AuditSummary, count_resembling
 from likeness.report.marked_pairs import marked_pairs
-from likeness.report.wording.settings import Stated
+from likeness.report.wording.settings import StatedSettings
 
 K = TypeVar("K")
 
@@ -72,7 +72,7 @@ class Summary:
     def __init__(self, findings: Findings) -> None:
         sets = {works.name: works for works in findings.sets}
         self._inputs = {ref: item for item in findings.inputs for ref in item.refs}
-        self.stated = Stated(findings.method)
+        self.stated = StatedSettings(findings.method)
         self.settings = self.stated.table()
         self.plaintiff = findings.sets[0]
         self.context = [works for works in findings.sets if works.role == Role.CONTEXT]

@@ -42,7 +42,7 @@ def _too_small(position: Position, policy: FindingPolicy) -> Reason | None:
 
 
 def reason_at_any_size(position: Position, policy: FindingPolicy) -> Reason:
-    """The rule without its least numbers of works and sets, which the checks go below on purpose."""
+    """The rule with no minimum number of works or sets, since the checks use fewer on purpose."""
     metrics, reference = metrics_of(position, policy), position.reference
 
     def below(interval: Interval | None, limit: float) -> bool:

@@ -22,7 +22,7 @@ from likeness.records.audits import Audit
 from likeness.records.screening import IGNORED, Asset, Calibration, Holder, Screening
 from likeness.report.pdf import load_weasyprint
 from likeness.report.wording.audits import worded_audit
-from likeness.report.wording.settings import Stated
+from likeness.report.wording.settings import StatedSettings
 from likeness.resemblance.classifier import fitting
 from likeness.screening import outputs
 from likeness.screening.escalation import write_case
@@ -104,7 +104,7 @@ def screen_assets(
                 and Calibration(
                     asked=false_alarms, strangers_flagged=manners.strangers_flagged, own_flagged=manners.own_flagged
                 ),
-                audits={name: worded_audit(one, Stated(method)) for name, one in audits.items()},
+                audits={name: worded_audit(one, StatedSettings(method)) for name, one in audits.items()},
                 library=screener.hashes,
                 not_used=screener.not_used,
                 method=method,

@@ -14,7 +14,7 @@ from likeness.report import phrases
 from likeness.report.wording.audits import AUDIT_REASONS, CAUTIONS
 from likeness.report.wording.error_rates import DEPARTURES
 from likeness.report.wording.findings import REASONS
-from likeness.report.wording.settings import Stated
+from likeness.report.wording.settings import StatedSettings
 
 
 def test_page_one_says_what_was_compared_found_and_not_shown(built):
@@ -92,7 +92,7 @@ def test_rounding_never_overstates(write_as, value, text):
 
 @given(st.floats(-1, 2).map(lambda value: round(value, 4)) | st.integers(-60, 60).map(lambda n: 0.6 + n / 10_000))
 def test_a_printed_figure_lies_on_the_same_side_of_every_cut_off_as_the_figure(findings, value):
-    stated, value = Stated(findings.method), round(value, 4)
+    stated, value = StatedSettings(findings.method), round(value, 4)
     printed = (
         float(stated.measure(value).replace("\N{MINUS SIGN}", "-")),
         round(float(stated.share(value)[:-1]) / 100, 6),
@@ -102,7 +102,7 @@ def test_a_printed_figure_lies_on_the_same_side_of_every_cut_off_as_the_figure(f
 
 
 def test_every_code_has_its_sentence(findings):
-    stated = Stated(findings.method)
+    stated = StatedSettings(findings.method)
     assert (set(REASONS), set(AUDIT_REASONS), set(CAUTIONS)) == (set(Reason), set(AuditReason), set(Caution))
     assert set(DEPARTURES) == set(Departure)
     assert all(describe(code) for code in NotAnalysed)

@@ -8,12 +8,12 @@ from likeness.report.wording.audits import worded_audit
 from likeness.report.wording.error_rates import worded_error_rates
 from likeness.report.wording.findings import VALIDATION_NEEDS, worded_defendant
 from likeness.report.wording.inputs import worded_input
-from likeness.report.wording.settings import Stated
+from likeness.report.wording.settings import StatedSettings
 
 
 def worded(findings: Findings) -> Findings:
     """The record, with every field that is marked `WORDED` written afresh."""
-    stated = Stated(findings.method)
+    stated = StatedSettings(findings.method)
     return findings.model_copy(
         update={
             "inputs": [*map(worded_input, findings.inputs)],

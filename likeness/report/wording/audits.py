@@ -4,7 +4,7 @@ from likeness.records.audits import Audit
 from likeness.records.codes import AuditReason, Caution
 from likeness.report.wording.checks import worded_check
 from likeness.report.wording.findings import reason_for_set
-from likeness.report.wording.settings import Stated
+from likeness.report.wording.settings import StatedSettings
 
 AUDIT_REASONS = {
     AuditReason.ON_REQUEST: "Asked for the concept, the model drew images that resemble the plaintiff's works, and are "
@@ -42,7 +42,7 @@ CAUTIONS = {
 }
 
 
-def worded_audit(audit: Audit, stated: Stated) -> Audit:
+def worded_audit(audit: Audit, stated: StatedSettings) -> Audit:
     checks = [worded_check(check, [], stated) for check in audit.checks]
     reason = AUDIT_REASONS[AuditReason(audit.reason_code)]
     if audit.reason_code == AuditReason.UNDECIDED and audit.set_reason_code:

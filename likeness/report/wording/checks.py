@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from likeness.records.codes import CheckCode, Finding
 from likeness.records.resemblance import Check, SurfaceCue
 from likeness.report import phrases
-from likeness.report.wording.settings import Stated
+from likeness.report.wording.settings import StatedSettings
 
 Cues = Sequence[SurfaceCue]
 
 
-def worded_check(check: Check, cues: Cues, stated: Stated) -> Check:
+def worded_check(check: Check, cues: Cues, stated: StatedSettings) -> Check:
     name, sentence = _WORDING[CheckCode(check.code or "")]
     trials = [
         trial.model_copy(update={"condition": _condition(check, trial.left_out, number)})
@@ -29,7 +29,7 @@ def _condition(check: Check, left_out: str | None, number: int) -> str:
 def _repeated(check: Check, how: str) -> str:
     same = sum(trial.finding == check.tested for trial in check.trials)
     sentence = (
-        f"The rule, without its least numbers of works and sets, gives the same answer in {same} of "
+        f"With no minimum number of works or sets, the rule gives the same answer in {same} of "
         f"{len(check.trials)} trials with {how}"
     )
     if check.tested == Finding.INCONCLUSIVE:
@@ -38,17 +38,17 @@ def _repeated(check: Check, how: str) -> str:
     return f"{sentence}, and the opposite answer in{': ' + '; '.join(opposite) if opposite else ' none'}."
 
 
-def _comparison_set_left_out(check: Check, cues: Cues, stated: Stated) -> str:
+def _comparison_set_left_out(check: Check, cues: Cues, stated: StatedSettings) -> str:
     if not check.trials:
         return "There is only one comparison set, so none can be left out."
     return _repeated(check, "one comparison set left out at a time")
 
 
-def _reference_works_left_out(check: Check, cues: Cues, stated: Stated) -> str:
+def _reference_works_left_out(check: Check, cues: Cues, stated: StatedSettings) -> str:
     return _repeated(check, f"one of {len(check.trials)} parts of the reference works left out at a time")
 
 
-def _surface_removed(check: Check, cues: Cues, stated: Stated) -> str:
+def _surface_removed(check: Check, cues: Cues, stated: StatedSettings) -> str:
     (trial,) = check.trials
     seen = (
         f"With colour, contrast, size, compression and edges made alike in {check.figures['images']} of the set's "
@@ -62,7 +62,7 @@ def _surface_removed(check: Check, cues: Cues, stated: Stated) -> str:
     return seen
 
 
-def _subsets(check: Check, cues: Cues, stated: Stated) -> str:
+def _subsets(check: Check, cues: Cues, stated: StatedSettings) -> str:
     opening = (
         "The set splits into two clusters" if check.figures["clusters"] else "The set does not split into clusters"
     )
@@ -72,7 +72,7 @@ def _subsets(check: Check, cues: Cues, stated: Stated) -> str:
     return f"{opening}, and {'no' if check.met else 'a'} cluster or source taken alone gives the opposite answer."
 
 
-def _surface_cues(check: Check, cues: Cues, stated: Stated) -> str:
+def _surface_cues(check: Check, cues: Cues, stated: StatedSettings) -> str:
     telling, shared = [cue.name for cue in cues if cue.tells_apart], [cue.name for cue in cues if cue.shared]
     if not telling:
         return (
@@ -83,7 +83,7 @@ def _surface_cues(check: Check, cues: Cues, stated: Stated) -> str:
     return f"The plaintiff's works can be told from the comparison sets by {by} alone. This set {ending}."
 
 
-def _unrelated_pictures(check: Check, cues: Cues, stated: Stated) -> str:
+def _unrelated_pictures(check: Check, cues: Cues, stated: StatedSettings) -> str:
     margin, agreement = (stated.measure(check.figures[name]) for name in ("margin", "agreement"))
     return (
         f"Drawings of teapots, stripes and noise score {phrases.score(check.figures['score'])}, with a margin of "
@@ -92,14 +92,14 @@ def _unrelated_pictures(check: Check, cues: Cues, stated: Stated) -> str:
     )
 
 
-def _independent_works(check: Check, cues: Cues, stated: Stated) -> str:
+def _independent_works(check: Check, cues: Cues, stated: StatedSettings) -> str:
     return (
         "Images: {images}. Distinct works, counting near-duplicates and neighbouring frames once: {distinct}. "
         "Independent groups: {groups}. Images that also appear in another set: {in_other_sets}."
     ).format_map(check.figures)
 
 
-def _heat_maps_random_head(check: Check, cues: Cues, stated: Stated) -> str:
+def _heat_maps_random_head(check: Check, cues: Cues, stated: StatedSettings) -> str:
     return stated.fill(
         f"The heat maps {'change' if check.met else 'hardly change'} when the classifier is replaced by a random one "
         f"(rank correlation {stated.measure(check.figures['correlation'])}; under <finding.max_random_correlation> "
@@ -107,7 +107,7 @@ def _heat_maps_random_head(check: Check, cues: Cues, stated: Stated) -> str:
     )
 
 
-def _heat_maps_region_blurred(check: Check, cues: Cues, stated: Stated) -> str:
+def _heat_maps_region_blurred(check: Check, cues: Cues, stated: StatedSettings) -> str:
     return stated.fill(
         "Blurring the most salient <resemblance.saliency.blurred_share%> of an image changes the plaintiff's log-odds "
         f"by {-check.figures['fall']:+.2f}, and the same blur moved elsewhere by "
@@ -116,7 +116,7 @@ def _heat_maps_region_blurred(check: Check, cues: Cues, stated: Stated) -> str:
     )
 
 
-def _autoencoder_colours(check: Check, cues: Cues, stated: Stated) -> str:
+def _autoencoder_colours(check: Check, cues: Cues, stated: StatedSettings) -> str:
     return stated.fill(
         "Passing through the model's autoencoder changes the colours of the plaintiff's works by "
         f"{stated.measure(check.figures['change'])} on a scale of 0 to 1. A finding that its outputs resemble them "
@@ -124,7 +124,7 @@ def _autoencoder_colours(check: Check, cues: Cues, stated: Stated) -> str:
     )
 
 
-_WORDING: dict[CheckCode, tuple[str, Callable[[Check, Cues, Stated], str]]] = {
+_WORDING: dict[CheckCode, tuple[str, Callable[[Check, Cues, StatedSettings], str]]] = {
     CheckCode.COMPARISON_SET_LEFT_OUT: ("Each comparison set left out", _comparison_set_left_out),
     CheckCode.REFERENCE_WORKS_LEFT_OUT: ("Reference works left out", _reference_works_left_out),
     CheckCode.SURFACE_REMOVED: ("Surface removed", _surface_removed),

@@ -3,7 +3,7 @@
 from likeness.records.codes import Reason
 from likeness.records.resemblance import Check, Defendant
 from likeness.report.wording.checks import worded_check
-from likeness.report.wording.settings import Stated
+from likeness.report.wording.settings import StatedSettings
 
 _TOO_FEW = (
     "fewer than <finding.min_works> distinct works, or fewer than <resemblance.sampling.folds> that are independent of "
@@ -43,13 +43,13 @@ _TRAINED_IN_NEEDS = "This set or the plaintiff's has too few independent works t
 _INTERVAL_NEEDS = "An interval needs <resemblance.sampling.folds> or more independent works."
 
 
-def reason_for_set(code: str, checks: list[Check], stated: Stated) -> str:
+def reason_for_set(code: str, checks: list[Check], stated: StatedSettings) -> str:
     """With the sentence of each failed check, where one took the finding away. `checks` are worded already."""
     failed = [check.sentence for check in checks if code == Reason.FAILED_CHECK and check.passed is False]
     return " ".join([stated.fill(REASONS[Reason(code)]), *failed])
 
 
-def worded_defendant(defendant: Defendant, stated: Stated) -> Defendant:
+def worded_defendant(defendant: Defendant, stated: StatedSettings) -> Defendant:
     checks = [worded_check(check, defendant.cues, stated) for check in defendant.checks]
     reason, one_by_one = reason_for_set(defendant.reason_code, checks, stated), defendant.one_by_one_reason_code
     no_interval = reason if defendant.score is None else stated.fill(_INTERVAL_NEEDS)

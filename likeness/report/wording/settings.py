@@ -7,8 +7,11 @@ from likeness.method.spec import MethodSpec, Value
 from likeness.records.method import Method
 from likeness.report import phrases
 
+Row = list[tuple[str, Value]]
+"""Settings, each as its title and its value."""
 
-class Stated:
+
+class StatedSettings:
     def __init__(self, method: Method) -> None:
         self._settings = method.settings
         self._cut_offs = [
@@ -32,10 +35,17 @@ class Stated:
         """As a percentage, likewise."""
         return phrases.percent(value, self._cut_offs)
 
-    def table(self) -> dict[str, list[tuple[str, Value]]]:
-        """Each section's title, with the title and value of each of its settings."""
+    def table(self) -> dict[str, list[Row]]:
+        """The rows of each section, by its title."""
         sections = defaultdict(list)
         for setting in MethodSpec().settings():
             if setting.key in self._settings:
                 sections[setting.section].append((setting.title, self._settings[setting.key]))
-        return dict(sections)
+        return {section: _rows(settings) for section, settings in sections.items()}
+
+
+def _rows(settings: Row) -> list[Row]:
+    """Two settings to a row, after any whose value is long enough to need a row to itself."""
+    long = [one for one in settings if len(str(one[1])) > 10]
+    short = [one for one in settings if one not in long]
+    return [[one] for one in long] + [short[at : at + 2] for at in range(0, len(short), 2)]
