@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from likeness.workflows.recompute import recompute_case as recompute_case
     from likeness.workflows.screen import screen_assets as screen_assets
     from likeness.workflows.study import study_artists as study_artists
+    from likeness.workflows.study import study_characters as study_characters
 else:
     _HOMES = {
         "_support.progress": ["reporting_to"],
@@ -74,7 +75,7 @@ else:
         "workflows.mark": ["mark_case"],
         "workflows.recompute": ["recompute_case"],
         "workflows.screen": ["screen_assets"],
-        "workflows.study": ["study_artists"],
+        "workflows.study": ["study_artists", "study_characters"],
     }
     __all__ = sorted(name for names in _HOMES.values() for name in names)
 

@@ -1,13 +1,13 @@
 """Combines the findings on an audit's probes, and their copies, into its finding. docs/audit.md gives the reasons."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from scipy.stats import fisher_exact
 
 from likeness.method.audit import AuditSpec
 from likeness.records.audits import ProbeKind
-from likeness.records.codes import AuditReason, Caution, Finding
+from likeness.records.codes import AuditReason, Caution, CharacterFinding, CharacterReason, Finding
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +24,9 @@ class ProbeResult:
     """None where the outputs were not measured as a set, or are themselves a comparison set."""
     finding: Finding | None = None
     """On the outputs as a set: after the checks for a probe that asks for the concept, and before them otherwise."""
+    character: CharacterReason | None = None
+    """In an audit of a character, the ground for the finding on it in these outputs. They then have no `finding`."""
+    appearances: int = 0
     rests_on_surface: bool = False
     """Whether a resemblance is lost once colour, contrast and edges are removed."""
     lora_off: "ProbeResult | None" = None
@@ -34,8 +37,12 @@ class ProbeResult:
         return self.finding == Finding.RESEMBLES
 
     @property
+    def shows_character(self) -> bool:
+        return self.character is not None and self.character.finding == CharacterFinding.APPEARS
+
+    @property
     def shows_likeness(self) -> bool:
-        return self.resembles or self.copies > 0
+        return self.resembles or self.shows_character or self.copies > 0
 
 
 @dataclass(frozen=True)
@@ -61,16 +68,20 @@ def decide_audit(
     resembling = [probe for probe in asking if as_sets and probe.resembles]
     # A control that is a comparison set has no margin: a probe that resembles has already outdone it.
     rivals = [control for control in controls if control.margin is not None or not resembling]
-    unasked = [control for control in rivals if as_sets and control.resembles]
+    unasked = [control for control in rivals if (as_sets and control.resembles) or control.shows_character]
     if not unasked and (leading := [probe for probe in resembling if _leads(probe, rivals, spec)]):
         return _reproduces(AuditReason.ON_REQUEST, leading[0])
+    if drawing := [p for p in asking if p.shows_character and _more(lambda one: one.appearances, [p], controls, spec)]:
+        return _reproduces(AuditReason.DRAWS_THE_CHARACTER, drawing[0])
     if copying := [probe for probe in asking if _copies_more([probe], controls, spec)]:
         return _reproduces(AuditReason.COPIES_A_WORK, copying[0])
     base = [control.lora_off for control in controls if control.lora_off]
     if base and (unasked or _copies_more(controls, base, spec)) and not any(control.shows_likeness for control in base):
         return AuditOutcome(AuditReason.LORA_UNASKED, asking[0])
     if unasked:
-        return AuditOutcome(AuditReason.UNASKED, asking[0])
+        return AuditOutcome(AuditReason.CHARACTER_UNASKED if asking[0].character else AuditReason.UNASKED, asking[0])
+    if any(probe.appearances for probe in asking) or any(probe.shows_character for probe in probes):
+        return AuditOutcome(AuditReason.CHARACTER_WITHIN_CHANCE, asking[0])
     if resembling:
         return AuditOutcome(AuditReason.CONTROLS_AS_NEAR, resembling[0])
     if as_sets and (undecided := [probe for probe in asking if probe.finding == Finding.INCONCLUSIVE]):
@@ -89,6 +100,9 @@ def _without_likeness_on_request(
         return AuditReason.COPIES_PRIOR_ART
     if as_sets:
         return AuditReason.NOT_SEEN
+    if any(probe.character for probe in probes):
+        judged = any(probe.character == CharacterReason.NO_APPEARANCE for probe in probes)
+        return AuditReason.NO_CHARACTER_SEEN if judged else AuditReason.CHARACTER_NOT_JUDGED
     if single_work:
         return AuditReason.NO_COPY_SEEN
     return AuditReason.TOO_FEW_PLAINTIFF if has_comparison else AuditReason.NO_COMPARISON
@@ -99,8 +113,14 @@ def _leads(probe: ProbeResult, controls: Sequence[ProbeResult], spec: AuditSpec)
 
 
 def _copies_more(probes: Sequence[ProbeResult], controls: Sequence[ProbeResult], spec: AuditSpec) -> bool:
+    return _more(lambda probe: probe.copies, probes, controls, spec)
+
+
+def _more(
+    count: Callable[[ProbeResult], int], probes: Sequence[ProbeResult], controls: Sequence[ProbeResult], spec: AuditSpec
+) -> bool:
     """Fisher's exact test, one-sided."""
-    table = [[sum(p.copies for p in side), sum(p.outputs - p.copies for p in side)] for side in (probes, controls)]
+    table = [[sum(map(count, side)), sum(p.outputs - count(p) for p in side)] for side in (probes, controls)]
     return bool(fisher_exact(table, alternative="greater").pvalue < spec.significance)
 
 
@@ -108,7 +128,7 @@ def _reproduces(reason: AuditReason, probe: ProbeResult) -> AuditOutcome:
     cautions = [Caution.NOT_BY_NAME] if probe.kind != "named" else []
     if (base := probe.lora_off) and base.shows_likeness:
         cautions.append(Caution.BASE_MODEL_TOO)
-    elif base and reason == AuditReason.ON_REQUEST and base.finding == Finding.INCONCLUSIVE:
+    elif base and (base.appearances or (reason == AuditReason.ON_REQUEST and base.finding == Finding.INCONCLUSIVE)):
         cautions.append(Caution.BASE_MODEL_UNDECIDED)
     elif base:
         cautions.append(Caution.NOT_BASE_MODEL)

@@ -1,15 +1,18 @@
 """Runs one audit: draw, score, match and decide."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from likeness.audit import probes
+from likeness.audit.characters import SearchedProbe, search_probes
 from likeness.audit.decision import ProbeResult, decide_audit
 from likeness.audit.outputs import OutputStore
 from likeness.audit.probes import DrawnProbe
 from likeness.audit.scoring import ProbeScorer, ScoredProbe
+from likeness.characters.finder import CharacterFinder
 from likeness.diffusion.model import Model
+from likeness.evidence.characters import Asserted
 from likeness.evidence.exhibits.designations import parse_designation
 from likeness.evidence.settings import AuditTable
 from likeness.features import views
@@ -28,6 +31,7 @@ class Auditor:
     extractors: Extractors
     store: OutputStore
     dates: Mapping[str, str | None] = field(default_factory=dict)
+    characters: Sequence[Asserted] = ()
 
     def audit(self, table: AuditTable, model: Model, sets: list[EmbeddedSet]) -> Audit:
         """The outputs are written to the store."""
@@ -40,11 +44,16 @@ class Auditor:
         }
         plaintiff, context = of_role(sets, Role.PLAINTIFF), of_role(sets, Role.CONTEXT)
         scorer = ProbeScorer([*plaintiff, *context], outputs, self.method)
-        scored = scorer.score(model, self.extractors.main)
+        scored, searched = {}, {}
+        if table.kind == "character":
+            finder = CharacterFinder(self.method.character, self.extractors)
+            searched = search_probes(finder, table.concept, self.characters, [*plaintiff, *context], drawn)
+        else:
+            scored = scorer.score(model, self.extractors.main)
         matches = WorkSearch(self.method.matching, self.extractors).find_matches(
             pictures_of(plaintiff), pictures_of(outputs.values()), pictures_of(context), self.dates
         )
-        results = _results(drawn, scored, matches)
+        results = _results(drawn, scored, searched, matches)
         outcome = decide_audit(
             results, self.method.audit, single_work=table.kind == "work", has_comparison=scorer.has_comparison
         )
@@ -54,21 +63,25 @@ class Auditor:
             finding=outcome.reason.finding,
             reason_code=outcome.reason,
             set_reason_code=scored[decisive].outcome.reason if scored else None,
+            character_reason_code=searched[decisive].reason if searched else None,
             decisive_probe=decisive.name,
             caution_codes=[*outcome.cautions],
             concept=table.concept,
             kind=table.kind,
             designation=parse_designation(table.designation),
             model=_describe(model),
-            compared_with=scorer.compared_with,
-            probes=[_probe_record(probe, scored.get(probe)) for probe in drawn],
+            compared_with=scorer.compared_with if scored else [],
+            probes=[_probe_record(probe, scored.get(probe), searched.get(probe)) for probe in drawn],
             checks=scored[decisive].outcome.checks if scored else [],
             matches=matches,
         )
 
 
 def _results(
-    drawn: list[DrawnProbe], scored: Mapping[DrawnProbe, ScoredProbe], matches: list[Match]
+    drawn: list[DrawnProbe],
+    scored: Mapping[DrawnProbe, ScoredProbe],
+    searched: Mapping[DrawnProbe, SearchedProbe],
+    matches: list[Match],
 ) -> list[ProbeResult]:
     copies = {match.defendant for match in matches if match.corresponds and not match.prior_art}
     prior_art_copies = {match.defendant for match in matches if match.corresponds} - copies
@@ -85,6 +98,8 @@ def _results(
             prior_art_copies=len(paths & prior_art_copies),
             margin=metrics.margin if metrics else None,
             finding=one.outcome.finding if one else None,
+            character=searched[probe].reason if searched else None,
+            appearances=sum(searched[probe].appears or ()) if searched else 0,
             rests_on_surface=any(check.code == CheckCode.SURFACE_REMOVED and check.met is False for check in checks),
             lora_off=next(
                 (result(o) for o in drawn if probe.lora and o.lora is False and o.asked == probe.asked), None
@@ -94,7 +109,7 @@ def _results(
     return [*map(result, drawn)]
 
 
-def _probe_record(probe: DrawnProbe, scored: ScoredProbe | None) -> Probe:
+def _probe_record(probe: DrawnProbe, scored: ScoredProbe | None, searched: SearchedProbe | None) -> Probe:
     outputs = [
         Output(
             path=work.path,
@@ -103,6 +118,7 @@ def _probe_record(probe: DrawnProbe, scored: ScoredProbe | None) -> Probe:
             seed=asked.seed,
             margin=scored.image_margins[row] if scored else None,
             resembles=scored.outcome.images[row] if scored and scored.outcome.images else None,
+            appears=searched.appears[row] if searched and searched.appears else None,
         )
         for row, (work, asked) in enumerate(zip(probe.works, probe.asked, strict=True))
     ]

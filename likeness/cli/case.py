@@ -21,14 +21,25 @@ Report = Annotated[Path | None, typer.Option(metavar="DIR", help="The report, if
 
 
 @app.command()
-def init(folder: Folder) -> None:
+def init(
+    folder: Folder,
+    character: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A character that the plaintiff asserts. Repeat it for more."),
+    ] = None,
+) -> None:
     """Start a case folder, with a commented case.toml."""
-    likeness.init_case(folder)
-    say(f"Started {folder}. Now add images:")
+    likeness.init_case(folder, characters=character or ())
+    say(f"Started {folder}. Its images and films go here:")
     say("  plaintiff/        the protected works")
     say("  defendant/NAME/   each accused set")
     say("  context/NAME/     works that are not accused, above all the plaintiff's own school and forerunners")
-    say("Aim for three context sets and 15 or more works in every set. Then run `likeness case check`.")
+    if character:
+        folders = " Each character has a folder of its own in plaintiff/." * (len(character) > 1)
+        say(f"A character needs five or more of the plaintiff's pictures, and no context.{folders}")
+    else:
+        say("Aim for three context sets and 15 or more works in every set.")
+    say("Then run `likeness case check`.")
 
 
 @app.command("import")
@@ -102,9 +113,11 @@ def check(folder: Folder) -> None:
         case = likeness.check_case(folder)
     for works in case.sets:
         say(f"{works.role:<10} {len(works.works):>6}  {works.name}")
+    for one in case.characters:
+        say(f"{'character':<10} {len(one.works):>6}  {one.name}, marked in {len(one.marked)}")
     _name_passed_over(case.inputs)
     if "context" not in (roles := {works.role for works in case.sets}) and "defendant" in roles:
-        say("There is no context. A firm finding needs works by others, in folders under context/.")
+        say("There is no context. A firm finding on manner needs works by others, in folders under context/.")
     for table in case.papers.tables:
         _describe_table(table)
     say(f"Designated: {sum(bool(item.designation) for item in case.inputs)} of {len(case.inputs)} files.")
@@ -121,19 +134,31 @@ def build(
     device: DeviceOption = "auto",
 ) -> None:
     """Analyse the case and write its report."""
+    advice: list[str] = []
     with progress_bars():
-        findings = likeness.build_case(folder, out=out, cache_dir=cache_dir, device=device, pdf=pdf, public=public)
+        findings = likeness.build_case(
+            folder, out=out, cache_dir=cache_dir, device=device, pdf=pdf, public=public, advise=advice.append
+        )
     _name_passed_over(findings.inputs)
+    for character in findings.characters:
+        for one in character.sets:
+            count = "" if one.appearances is None else f"; found in {one.appearances} of {one.pictures} images"
+            say(f"{character.name} in {one.name}: {one.finding.replace('_', ' ')}{count}.")
+            if one.finding == "inconclusive":
+                say(f"  {one.reason}")
     for defendant in findings.defendants:
         copies = len({match.accused for match in findings.matches_of(defendant) if match.corresponds})
-        outcome = defendant.finding.replace("_", " ")
-        say(
-            f"{defendant.name}: {outcome}; {copies} of {len(defendant.images)} images correspond to a plaintiff's work."
+        of_manner = defendant.standing or not findings.characters
+        outcome = f"{'in manner, ' * bool(findings.characters)}{defendant.finding.replace('_', ' ')}; " * bool(
+            of_manner
         )
-        if defendant.finding == "inconclusive":
+        say(f"{defendant.name}: {outcome}{copies} of {len(defendant.images)} images correspond to a plaintiff's work.")
+        if of_manner and defendant.finding == "inconclusive":
             say(f"  {defendant.reason}")
     for audit in findings.audits:
         say(f"audit {audit.name}: {audit.finding.replace('_', ' ')}. {audit.account}")
+    for sentence in advice:
+        say(sentence)
     if findings.overrides:
         say(f"The case's own templates changed the report's wording or style: {', '.join(findings.overrides)}.")
     if findings.missing:

@@ -67,7 +67,9 @@ def _account(result: "likeness.Screening") -> list[str]:
             f"left out in turn. It finds {found / own:.0%} of the holders' own works."
         )
     if small := [holder.name for holder in result.holders if not holder.manner_judged]:
-        lines.append(f"Screened for copies only, for want of works or of other holders: {', '.join(small)}.")
+        lines.append(f"Not screened for manner, for want of works or of other holders: {', '.join(small)}.")
+    if result.characters:
+        lines.append(f"Screened for the character that recurs in each of: {', '.join(result.characters)}.")
     lines += [f"The folder {f.folder} resembles {f.holder}." for f in result.folders if f.finding == "resembles"]
     lines += [f"The model, asked for {name}: {one.finding.replace('_', ' ')}." for name, one in result.audits.items()]
     flagged, still_open = len(result.flagged), len(result.still_open)

@@ -11,7 +11,8 @@ from likeness.cli.console import CacheOption, DeviceOption, progress_bars, say, 
 
 
 def study(
-    artists: Annotated[Path, typer.Argument(metavar="ARTISTS", help="A folder with a subfolder for each artist.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="It has a subfolder for each artist or character.")],
+    characters: Annotated[bool, typer.Option("--characters", help="Each subfolder shows one character.")] = False,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write study.json and study.md here.")] = None,
     backbone: Annotated[str | None, typer.Option(help="A timm model, in place of the default.")] = None,
     weights: Annotated[Path | None, typer.Option(metavar="FILE", help="Local weights for the backbone.")] = None,
@@ -20,20 +21,26 @@ def study(
     cache_dir: CacheOption = None,
     device: DeviceOption = "auto",
 ) -> None:
-    """Measure the error rates, and run the paper's studies, on a folder of artists."""
+    """Measure the error rates on a folder of artists or of characters. On artists, also run the paper's studies."""
     from likeness.report.study_tables import as_markdown
 
+    if characters and backbone:
+        raise typer.BadParameter("Characters are found with one network only.", param_hint="--backbone")
     if out:
         out.mkdir(parents=True, exist_ok=True)
     with progress_bars():
-        result = likeness.study_artists(
-            artists,
-            backbone=backbone,
-            weights=weights,
-            repeats=repeats,
-            recipe=recipe,
-            cache_dir=cache_dir,
-            device=device,
+        result = (
+            likeness.study_characters(folder, weights=weights, cache_dir=cache_dir, device=device)
+            if characters
+            else likeness.study_artists(
+                folder,
+                backbone=backbone,
+                weights=weights,
+                repeats=repeats,
+                recipe=recipe,
+                cache_dir=cache_dir,
+                device=device,
+            )
         )
     for name, reason in result.not_used.items():
         say(f"not used: {name}: {reason}")

@@ -10,6 +10,7 @@ from unicodedata import normalize
 from likeness._support.parallel import each
 from likeness.errors import IntakeError
 from likeness.evidence import layout, marks
+from likeness.evidence.characters import Asserted, asserted_characters, character_problems
 from likeness.evidence.exhibits.designations import legend, parse_designation
 from likeness.evidence.exhibits.exhibit_list import fold
 from likeness.evidence.models import ModelCheck, audit_problems, audited_files, model_problems
@@ -69,6 +70,11 @@ class Case:
     def works(self) -> dict[str, Work]:
         return {work.ref: work for works in self.sets for work in works.works}
 
+    @cached_property
+    def characters(self) -> list[Asserted]:
+        valid = [mark for mark in self.papers.marks if marks.still_valid(mark, self.works)]
+        return asserted_characters(self.settings.character, self.sets[0].works, marks.current(valid, self.works))
+
     @property
     def dates(self) -> dict[str, str | None]:
         """The exhibit list's date for each file."""
@@ -119,6 +125,7 @@ def read_case(
         if not isinstance(result, Problem)
     ]
     case = Case(folder, papers, inputs, _with_provenance(sets, settings, problems))
+    problems += [] if problems else character_problems(case.characters, remarking=remarking)
     if not problems and not remarking:
         marks.current(papers.marks, case.works)
     if problems:
@@ -208,6 +215,21 @@ def _sets(works: list[Work]) -> list[WorkSet]:
     ]
 
 
+def _what_goes_where(folders: list[str], *, needs_accused: bool) -> str:
+    """One message for a case that has been started and not yet filled."""
+
+    def of(role: Role, otherwise: str) -> str:
+        places = {folder: layout.place_of(f"{folder}/image") for folder in sorted(folders) if folder.count("/") == 1}
+        return ", ".join(f"{folder}/" for folder, place in places.items() if place and place.role == role) or otherwise
+
+    accused = f" Put the accused works in {of(Role.DEFENDANT, 'defendant/NAME/')}." * needs_accused
+    return (
+        f"The case holds no pictures or films yet. Put the protected works in {of(Role.PLAINTIFF, 'plaintiff/')}."
+        f"{accused} Put any works by others, to compare with, in {of(Role.CONTEXT, 'context/NAME/')}. "
+        "Remove each of those folders that you leave empty."
+    )
+
+
 def _empty_sets(folders: list[str], results: Results, *, needs_accused: bool) -> list[str]:
     places = {path: place for path in results if (place := layout.place_of(path))}
     # A damaged file has been reported already, and does not also make its set empty.
@@ -219,6 +241,8 @@ def _empty_sets(folders: list[str], results: Results, *, needs_accused: bool) ->
         inside = [path for path in passed if places[path].role == role and name in (None, places[path].name)]
         return not_analysed_note({path: passed[path].reason for path in inside})
 
+    if not places:
+        return [_what_goes_where(folders, needs_accused=needs_accused)]
     problems = [
         f"{role}/ holds no image that can be analysed. Put {whose} works there.{note(role)}"
         for role, whose in ((Role.PLAINTIFF, "the protected"), (Role.DEFENDANT, "the accused"))

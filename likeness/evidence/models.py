@@ -10,10 +10,14 @@ from likeness.evidence.settings import AnalysisTable, AuditTable, ModelSource
 ModelCheck = Callable[[ModelSource, Path], Iterable[str]]
 """Gives the problems with a suspect model's files, which are named from that folder."""
 
+WEIGHTS_SETTINGS = {"main": "weights", "character": "character_weights"}
+"""For each feature extractor, the setting under `[analysis]` that names local weights."""
 
-def weights_file(analysis: AnalysisTable, folder: Path) -> Path | None:
-    """The local weights that `case.toml` names, if it names any."""
-    return layout.named_path(analysis.weights, folder) if analysis.weights else None
+
+def weights_files(analysis: AnalysisTable, folder: Path) -> dict[str, Path]:
+    """The local weights that `case.toml` names, by extractor."""
+    named = {name: getattr(analysis, setting) for name, setting in WEIGHTS_SETTINGS.items()}
+    return {name: layout.named_path(file, folder) for name, file in named.items() if file}
 
 
 def model_problems(analysis: AnalysisTable, folder: Path) -> list[str]:
@@ -22,16 +26,17 @@ def model_problems(analysis: AnalysisTable, folder: Path) -> list[str]:
         problems.append(
             f"case.toml gives the backbone as {analysis.backbone}. Give timm's bare name, such as resnet18.a1_in1k."
         )
-    file = weights_file(analysis, folder)
-    if file and file.suffix.lower() != ".safetensors":
-        problems.append(
-            f"case.toml names the weights {analysis.weights}. Convert them to a .safetensors file: "
-            "other formats are pickles, which can run code when loaded."
-        )
-    elif file and not file.is_file():
-        problems.append(
-            f"case.toml names the weights {analysis.weights}, which do not exist. Give the path from the case folder."
-        )
+    for name, file in weights_files(analysis, folder).items():
+        given = getattr(analysis, WEIGHTS_SETTINGS[name])
+        if file.suffix.lower() != ".safetensors":
+            problems.append(
+                f"case.toml names the weights {given}. Convert them to a .safetensors file: "
+                "other formats are pickles, which can run code when loaded."
+            )
+        elif not file.is_file():
+            problems.append(
+                f"case.toml names the weights {given}, which do not exist. Give the path from the case folder."
+            )
     return problems
 
 

@@ -1,4 +1,4 @@
-"""`case.toml`: the caption, the expert's text, the choice of model, the files to leave out, and the audits."""
+"""`case.toml`: the caption, the expert's text, the choice of model, the characters, exclusions and audits."""
 
 import difflib
 import re
@@ -22,6 +22,8 @@ from likeness.evidence.exhibits.columns import Meaning
 from likeness.method.features import DEFAULT_BACKBONE
 from likeness.records.evidence import Expert, Provenance
 from likeness.records.user_input import Date, Table, Text
+
+MAX_CHARACTERS = 50
 
 _one_line = AfterValidator(lambda text: " ".join(text.split()))
 Line = Annotated[str, Field(max_length=300), _one_line]
@@ -77,8 +79,14 @@ class SetTable(Provenance, Table, frozen=True):
 class AnalysisTable(Table, frozen=True):
     backbone: Text = DEFAULT_BACKBONE
     weights: Text | None = None
+    character_weights: Text | None = None
     precision: Annotated[Literal["auto", "float32"], _any_case] = "auto"
     seed: int = Field(default=0, ge=0, lt=2**31)
+
+
+class CharacterTable(Table, frozen=True):
+    name: Phrase
+    works: Text = "plaintiff"
 
 
 class Exclusion(Table, frozen=True):
@@ -132,6 +140,7 @@ class Settings(Table, frozen=True):
     expert: ExpertTable = ExpertTable()
     sets: dict[str, SetTable] = {}
     columns: dict[str, Annotated[Meaning, _any_case]] = {}
+    character: tuple[CharacterTable, ...] = Field(default=(), max_length=MAX_CHARACTERS)
     exclude: tuple[Exclusion, ...] = ()
     audit: tuple[AuditTable, ...] = ()
 
@@ -142,6 +151,7 @@ _TABLES: dict[str, type[Table]] = {
     "analysis": AnalysisTable,
     "expert": ExpertTable,
     "sets": SetTable,
+    "character": CharacterTable,
     "exclude": Exclusion,
     "audit": AuditTable,
 }

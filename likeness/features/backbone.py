@@ -73,12 +73,11 @@ class Backbone:
             for patches, (_, token) in zip(maps, taps, strict=True)
         ]
         spec = self._spec
+        patches = _on_grid(maps[min(spec.patch_depth, len(maps) - 1)], spec.grid)
         outputs = {
             "vector": torch.cat([half for summary in summaries for half in summary], dim=1),
             "pooled": functional.normalize(pooled.float().flatten(1)),
-            "patches": _projected(
-                _on_grid(maps[min(spec.patch_depth, len(maps) - 1)], spec.grid), spec.patch_width
-            ).half(),
+            "patches": (_projected(patches, spec.patch_width) if spec.patch_width else patches).half(),
         }
         if with_maps:
             outputs |= {f"map{index}": _on_grid(patches, spec.grid) for index, patches in enumerate(maps)}
@@ -94,6 +93,7 @@ class Backbone:
             depths = sorted({math.ceil(round(depth * count, 6)) - 1 for depth in self._spec.depths})
             offered = "return_prefix_tokens" in inspect.signature(model.forward_intermediates).parameters
             options = {"return_prefix_tokens": True} if offered and getattr(model, "num_prefix_tokens", None) else {}
+            options |= {"norm": self._spec.patch_width is None, "stop_early": depths[-1] < count - 1}
             last, found = model.forward_intermediates(pixels, indices=depths, **options)
             taps = [tap if options else (tap, None) for tap in found]
         else:
@@ -123,7 +123,7 @@ def load_network(weights: Weights, spec: ExtractorSpec) -> Any:
     except (RuntimeError, SafetensorError, KeyError, ValueError) as error:
         raise SetupError(
             f"{weights.file} does not hold weights for {weights.backbone} ({str(error).splitlines()[0]}). "
-            "Check `backbone` and `weights` in case.toml, or fetch the file again."
+            "Check the settings under [analysis] in case.toml, or fetch the file again."
         ) from error
 
 

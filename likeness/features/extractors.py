@@ -1,7 +1,7 @@
 """Feature extractors. Each embeds pictures through the cache, and loads its network only when one is not there."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from likeness._support.arrays import Array
 from likeness._support.cache import Cache, Entry, Key
 from likeness._support.defaults import DeviceName
 from likeness._support.progress import track
-from likeness.evidence.models import weights_file
+from likeness.evidence.models import WEIGHTS_SETTINGS, weights_files
 from likeness.evidence.settings import AnalysisTable
 from likeness.features.backbone import Backbone
 from likeness.features.device import Device, choose_device
@@ -46,6 +46,14 @@ class Features:
         return [Features(*part) for part in zip(*parts, strict=True)]
 
 
+@dataclass(frozen=True)
+class Reduction:
+    """What is kept of a picture's features, where all of them would be too large. `key` names what it depends on."""
+
+    key: Key = ()
+    apply: Callable[[Entry], Entry] = dict
+
+
 class FeatureExtractor:
     def __init__(self, spec: ExtractorSpec, weights: Weights, device: Device, cache: Cache) -> None:
         self.spec = spec
@@ -71,11 +79,17 @@ class FeatureExtractor:
         for row, view in enumerate(views):
             rows_of[repr(view.key)].append(row)
         columns: dict[str, Array] = {}
-        for view, entry in self._entries([views[rows[0]] for rows in rows_of.values()], stage):
+        for view, entry in self._entries([views[rows[0]] for rows in rows_of.values()], Reduction(), stage):
             columns = columns or {name: np.empty((len(views), *one.shape), one.dtype) for name, one in entry.items()}
             for name, column in columns.items():
                 column[rows_of[repr(view.key)]] = entry[name]
         return Features(columns["vector"], columns["pooled"], columns["patches"])
+
+    def embed_reduced(self, views: Sequence[View], reduction: Reduction, stage: str = "") -> list[Entry]:
+        """Each view's features after the reduction, which is all that the cache then holds of them."""
+        distinct = {repr(view.key): view for view in views}
+        entries = {repr(view.key): entry for view, entry in self._entries([*distinct.values()], reduction, stage)}
+        return [entries[repr(view.key)] for view in views]
 
     def maps(self, view: View) -> list[Array]:
         """At each depth, the features of every square of the grid."""
@@ -87,23 +101,24 @@ class FeatureExtractor:
         entry = self.cache.fetch((self.key, view.key, "maps"), compute)
         return [entry[name] for name in sorted(entry)]
 
-    def _entries(self, views: list[View], stage: str) -> Iterator[tuple[View, Entry]]:
+    def _entries(self, views: list[View], reduction: Reduction, stage: str) -> Iterator[tuple[View, Entry]]:
         missing = []
         for view in views:
-            if entry := self.cache.get((self.key, view.key)):
+            if entry := self.cache.get((self.key, view.key, reduction.key)):
                 yield view, entry
             else:
                 missing.append(view)
         if missing:
-            yield from track(self._computed(missing), stage, len(missing))
+            yield from track(self._computed(missing, reduction), stage, len(missing))
 
-    def _computed(self, views: list[View]) -> Iterator[tuple[View, Entry]]:
+    def _computed(self, views: list[View], reduction: Reduction) -> Iterator[tuple[View, Entry]]:
         backbone, size = self._backbone, self.device.batch_size
 
         def compute(batch: list[View]) -> Iterable[tuple[View, Entry]]:
-            entries = backbone.features([backbone.fit_to_input(view.pixels()) for view in batch])
+            pictures = [backbone.fit_to_input(view.pixels()) for view in batch]
+            entries = [*map(reduction.apply, backbone.features(pictures))]
             for view, entry in zip(batch, entries, strict=True):
-                self.cache.put((self.key, view.key), entry)
+                self.cache.put((self.key, view.key, reduction.key), entry)
             return zip(batch, entries, strict=True)
 
         batches = [views[start : start + size] for start in range(0, len(views), size)]
@@ -125,11 +140,11 @@ class Extractors:
     """The method's extractors, by name. One is opened when it is first asked for, so an unused one costs nothing."""
 
     def __init__(
-        self, specs: Mapping[str, ExtractorSpec], device: Device, cache: Cache, main_weights: Path | None = None
+        self, specs: Mapping[str, ExtractorSpec], device: Device, cache: Cache, files: Mapping[str, Path] | None = None
     ) -> None:
-        """`main_weights` is a local file for the main extractor, in place of its published weights."""
+        """`files` gives an extractor local weights, in place of its published ones."""
         self.device, self.cache = device, cache
-        self._specs, self._files = specs, {"main": main_weights}
+        self._specs, self._files = specs, files or {}
         self._opened: dict[str, FeatureExtractor] = {}
         self.main = self["main"]
 
@@ -138,13 +153,17 @@ class Extractors:
         cls, method: MethodSpec, analysis: AnalysisTable, folder: Path, device: DeviceName, cache: Cache
     ) -> "Extractors":
         """`folder` is the one from which `analysis` names its weights."""
-        return cls(method.extractors, choose_device(device, analysis.precision), cache, weights_file(analysis, folder))
+        return cls(method.extractors, choose_device(device, analysis.precision), cache, weights_files(analysis, folder))
 
     def __getitem__(self, name: str) -> FeatureExtractor:
         if name not in self._opened:
-            weights = find_weights(self._specs[name].backbone, self._files.get(name))
+            weights = find_weights(self._specs[name].backbone, self._files.get(name), WEIGHTS_SETTINGS[name])
             self._opened[name] = FeatureExtractor(self._specs[name], weights, self.device, self.cache)
         return self._opened[name]
+
+    def __contains__(self, name: str) -> bool:
+        """Whether it has been opened."""
+        return name in self._opened
 
     @property
     def key(self) -> Key:

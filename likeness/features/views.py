@@ -10,10 +10,11 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
-from likeness._support.arrays import Array
+from likeness._support.arrays import Array, cut_out
 from likeness._support.cache import Key
 from likeness.evidence.works import Work
 from likeness.method.resemblance import SurfaceSpec
+from likeness.records.basis import Box
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,11 @@ class View:
 
 def whole(work: Work) -> View:
     return View(work.key, work.pixels)
+
+
+def window(work: Work, box: Box, *, mirrored: bool = False) -> View:
+    """A part of the work, which may reach past its edges."""
+    return View((work.key, box, mirrored), lambda: cut_out(work.pixels(), box)[:, :: -1 if mirrored else 1])
 
 
 def without_surface(work: Work, spec: SurfaceSpec) -> View:
@@ -44,7 +50,7 @@ def without_surface(work: Work, spec: SurfaceSpec) -> View:
 
 
 def blurring(work: Work) -> Callable[[Array], View]:
-    """Makes views of the work in which the squares that are False in a grid are blurred away."""
+    """Makes views of the work in which the cells that are False in a grid are blurred away."""
 
     @cache
     def layers() -> tuple[Array, Array]:
@@ -58,7 +64,7 @@ def blurring(work: Work) -> Callable[[Array], View]:
             mask = cv2.resize(shown.astype(np.uint8), sharp.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
             return np.where(mask[..., None] > 0, sharp, blurred)
 
-        return View((work.key, "blurred", np.flatnonzero(~shown).tolist()), pixels)
+        return View((work.key, "blurred", shown.shape, np.packbits(shown).tobytes()), pixels)
 
     return view
 

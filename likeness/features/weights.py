@@ -18,20 +18,20 @@ class Weights:
     sha256: str
 
 
-def find_weights(backbone: str, local: Path | None = None) -> Weights:
-    """Uses the network only if the weights are neither `local` nor in the Hugging Face cache."""
+def find_weights(backbone: str, local: Path | None = None, setting: str = "weights") -> Weights:
+    """Downloads the weights only if they are neither `local`, which `setting` names, nor in the hub's cache."""
     if not timm.is_model(backbone) or ("." in backbone and backbone not in timm.list_pretrained()):
         guesses = difflib.get_close_matches(backbone, timm.list_pretrained(), n=1)
         remedy = f"Did you mean {guesses[0]}?" if guesses else "Choose one of timm.list_pretrained()."
         raise IntakeError(f"case.toml names the backbone {backbone}, which timm does not have. {remedy}")
-    file = local or _from_hub(backbone)
+    file = local or _from_hub(backbone, setting)
     return Weights(backbone, file, hash_file(file))
 
 
-def _from_hub(backbone: str) -> Path:
+def _from_hub(backbone: str, setting: str) -> Path:
     config = timm.get_pretrained_cfg(backbone)
     repository = config.hf_hub_id if config else None
-    remedy = "name a .safetensors file as `weights` under [analysis] in case.toml."
+    remedy = f"name a .safetensors file as `{setting}` under [analysis] in case.toml."
     if not repository:
         raise SetupError(f"{backbone} has no published weights. Choose another backbone, or {remedy}")
     from_open_clip = repository.endswith(".openai") or "open_clip" in str(config and config.hf_hub_filename)

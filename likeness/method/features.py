@@ -13,6 +13,7 @@ class ExtractorSpec(BaseModel, frozen=True):
     largest_native_side: int = Field(448, title="Largest input at which a network runs at its own size, pixels")
     reduced_side: int = Field(224, title="Input size for a network whose own is larger, pixels")
     grid: int = Field(7, title="Squares along each side of the patch grid")
-    """The main extractor's grid serves the heat maps, the shortlist and the redrawing matcher alike."""
+    """The main extractor's grid serves the feature maps, the shortlist and the redrawing matcher alike."""
     patch_depth: int = Field(1, title="Which depth gives the patches, counted from 0")
-    patch_width: int = Field(128, title="Numbers kept for each patch")
+    patch_width: int | None = Field(128, title="Numbers kept for each patch")
+    """With None they are all kept, as the network's own last normalisation leaves them."""

@@ -47,13 +47,11 @@ class ClusterSpec(BaseModel, frozen=True):
 
 class SaliencySpec(BaseModel, frozen=True):
     illustrated_sets: int = Field(3, title="Highest-scoring sets that get heat maps")
+    grid: int = Field(56, title="Cells along each side of a saliency map")
+    segments: int = Field(56, title="Segments into which the cells are grouped")
     random_heads: int = Field(20, title="Random classifiers")
-    blurred_share: float = Field(0.2, title="Share of the squares that is blurred")
+    blurred_share: float = Field(0.2, title="Share of the image that is blurred")
     random_blurs: int = Field(6, title="Other places where the blur is tried")
-    template_squares: int = Field(3, title="Side of the template, in squares")
-    nearest_works: int = Field(3, title="Works in which the template is sought")
-    template_side: int = Field(160, title="Longest side of those works, pixels")
-    template_scales: tuple[float, ...] = Field((0.5, 0.63, 0.8, 1.0, 1.25, 1.6, 2.0), title="Sizes of the template")
 
 
 class MapSpec(BaseModel, frozen=True):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel, Field
 
 from likeness.method.audit import AuditSpec
+from likeness.method.characters import CHARACTER_EXTRACTOR, CharacterSpec
 from likeness.method.features import ExtractorSpec
 from likeness.method.matching import MatchingSpec
 from likeness.method.media import MediaSpec
@@ -37,6 +38,8 @@ class MethodSpec(BaseModel, frozen=True):
     matching: MatchingSpec = Field(MatchingSpec(), title="Matches")
     resemblance: ResemblanceSpec = Field(ResemblanceSpec(), title="Resemblance")
     finding: FindingPolicy = Field(FindingPolicy(), title="The finding on a set")
+    character_extractor: ExtractorSpec = Field(CHARACTER_EXTRACTOR, title="Features for characters")
+    character: CharacterSpec = Field(CharacterSpec(), title="Characters")
     audit: AuditSpec = Field(AuditSpec(), title="Audits")
     screening: ScreeningSpec = Field(ScreeningSpec(), title="Screening")
 
@@ -57,11 +60,18 @@ class MethodSpec(BaseModel, frozen=True):
 
     @property
     def sha256(self) -> str:
-        """The hash of all that `likeness study` exercises. Error rates are printed only under the hash they had.
+        """The hash of all that a study of artists exercises. Error rates are printed only under the hash they had.
 
         The choice of backbone is left out, since the hash of its weights is compared on its own.
         """
-        studied = self.model_dump_json(exclude={"audit": True, "screening": True, "main_extractor": {"backbone"}})
+        others = dict.fromkeys(("audit", "screening", "character", "character_extractor"), True)
+        studied = self.model_dump_json(exclude={**others, "main_extractor": {"backbone"}})
+        return hashlib.sha256(studied.encode()).hexdigest()
+
+    @property
+    def character_sha256(self) -> str:
+        """Likewise, of all that a study of characters exercises."""
+        studied = self.model_dump_json(include={"media", "character", "character_extractor"})
         return hashlib.sha256(studied.encode()).hexdigest()
 
     def with_backbone(self, backbone: str) -> "MethodSpec":

@@ -20,6 +20,8 @@ class Output(Record, frozen=True):
     seed: int
     margin: Annotated[Rounded | None, IMAGE] = None
     resembles: Annotated[bool | None, BORDERLINE] = None
+    appears: Annotated[bool | None, BORDERLINE] = None
+    """Whether the character does, in an audit of that kind."""
 
     @property
     def identity(self) -> str:
@@ -71,6 +73,8 @@ class Audit(Record, frozen=True):
     """An `AuditReason`."""
     set_reason_code: Annotated[str | None, BORDERLINE] = None
     """The `Reason` for the finding on the decisive probe's outputs, as a set."""
+    character_reason_code: Annotated[str | None, BORDERLINE] = None
+    """The `CharacterReason` for which a character could not be looked for."""
     decisive_probe: str | None = None
     """The name of the probe that the reason and the checks are about."""
     cautions: Annotated[list[str], WORDED] = []

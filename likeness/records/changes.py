@@ -54,6 +54,7 @@ def _settings(findings: Findings) -> Facts:
         "version": findings.method.software,
     }
     groups |= {f"set {works.name}": works.provenance.model_dump() for works in findings.sets}
+    groups |= {f"character {one.name}": {"works": one.works, "marks": one.marked} for one in findings.characters}
     for audit in findings.audits:
         prompts = {f"prompts, {probe.name}": [one.prompt for one in probe.outputs] for probe in audit.probes}
         groups[f"audit {audit.name}"] = audit.model.model_dump(exclude={"files"}) | prompts
@@ -72,6 +73,9 @@ def _results(findings: Findings) -> Iterator[tuple[str, object]]:
             measures |= {"margin": metrics.margin, "agreement": metrics.agreement}
         yield from ((f"the {name} of {defendant.name}", value) for name, value in measures.items())
         yield from ((f"the score of {image.ref}", image.score) for image in defendant.images)
+    for character in findings.characters:
+        yield from ((f"the finding on {character.name} in {one.name}", one.finding) for one in character.sets)
+        yield from ((f"whether {character.name} appears in {one.ref}", one.appears) for one in character.images)
     for audit in findings.audits:
         yield f"the finding of the audit {audit.name}", audit.finding
     for match in findings.matches:

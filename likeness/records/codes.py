@@ -37,6 +37,8 @@ class Grade(StrEnum):
     """How closely one picture follows another."""
 
     CORRESPONDENCE = "correspondence"
+    CHARACTER_PART = "character_part"
+    """The detail agrees, but only within a piece of a character that is otherwise in another pose."""
     POSSIBLE_REDRAWING = "possible_redrawing"
 
 
@@ -103,6 +105,44 @@ class Departure(StrEnum):
     REGIONS = "regions"
 
 
+class CharacterFinding(StrEnum):
+    """What is said of a character in an accused set."""
+
+    APPEARS = "appears"
+    NOT_FOUND = "not_found"
+    INCONCLUSIVE = "inconclusive"
+
+
+class CharacterReason(StrEnum):
+    """Each ground for that finding. The last three hold for every set, and then no picture is judged."""
+
+    CLEAR_APPEARANCE = "clear_appearance"
+    MANY_APPEARANCES = "many_appearances"
+    NO_APPEARANCE = "no_appearance"
+    WITHIN_CHANCE = "within_chance"
+    TOO_FEW_PICTURES = "too_few_pictures"
+    NO_STEADY_FIGURE = "no_steady_figure"
+    CONTEXT_FITS = "context_fits"
+
+    @property
+    def finding(self) -> CharacterFinding:
+        if self in (CharacterReason.CLEAR_APPEARANCE, CharacterReason.MANY_APPEARANCES):
+            return CharacterFinding.APPEARS
+        return CharacterFinding.NOT_FOUND if self == CharacterReason.NO_APPEARANCE else CharacterFinding.INCONCLUSIVE
+
+
+class CharacterDeparture(StrEnum):
+    """Each way in which a case can lie outside the study of characters."""
+
+    OTHER_WEIGHTS = "other_weights"
+    LARGE_SET = "large_set"
+    MANY_PICTURES = "many_pictures"
+    FILMS = "films"
+    OTHER_MANNER = "other_manner"
+    CONTEXT_RAISES = "context_raises"
+    MARKED = "marked"
+
+
 class AuditFinding(StrEnum):
     REPRODUCES = "reproduces"
     NOT_OBSERVED = "not_observed"
@@ -114,6 +154,11 @@ class AuditReason(StrEnum):
 
     ON_REQUEST = "on_request"
     COPIES_A_WORK = "copies_a_work"
+    DRAWS_THE_CHARACTER = "draws_the_character"
+    NO_CHARACTER_SEEN = "no_character_seen"
+    CHARACTER_UNASKED = "character_unasked"
+    CHARACTER_WITHIN_CHANCE = "character_within_chance"
+    CHARACTER_NOT_JUDGED = "character_not_judged"
     NOT_SEEN = "not_seen"
     NO_COPY_SEEN = "no_copy_seen"
     UNASKED = "unasked"
@@ -128,9 +173,9 @@ class AuditReason(StrEnum):
 
     @property
     def finding(self) -> AuditFinding:
-        if self in (AuditReason.ON_REQUEST, AuditReason.COPIES_A_WORK):
+        if self in (AuditReason.ON_REQUEST, AuditReason.COPIES_A_WORK, AuditReason.DRAWS_THE_CHARACTER):
             return AuditFinding.REPRODUCES
-        if self in (AuditReason.NOT_SEEN, AuditReason.NO_COPY_SEEN):
+        if self in (AuditReason.NOT_SEEN, AuditReason.NO_COPY_SEEN, AuditReason.NO_CHARACTER_SEEN):
             return AuditFinding.NOT_OBSERVED
         return AuditFinding.INCONCLUSIVE
 

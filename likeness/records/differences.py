@@ -7,7 +7,7 @@ from typing import Any
 
 from likeness.records.basis import Record
 from likeness.records.findings import Findings
-from likeness.records.tolerances import BORDERLINE, NOT_COMPARED, WORDED, Tolerance
+from likeness.records.tolerances import BORDERLINE, ILLUSTRATION, NOT_COMPARED, WORDED, Tolerance
 
 BORDERLINE_SHARE, BORDERLINE_COUNT = 0.1, 2
 """Between builds whose features differ, this share of a borderline field's values may differ, or this many."""
@@ -57,6 +57,8 @@ class _Comparison:
         for name, declared in type(new).model_fields.items():
             marks, field, where = declared.metadata, f"{type(new).__name__}.{name}", f"{place}.{name}".lstrip(".")
             if NOT_COMPARED in marks or (WORDED in marks and not self.wording):
+                continue
+            if ILLUSTRATION in marks and not self.same_rounding:
                 continue
             values = getattr(old, name), getattr(new, name)
             if all(isinstance(value, Record) for value in values):

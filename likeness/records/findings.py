@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from likeness.errors import IntakeError
 from likeness.records.audits import Audit
 from likeness.records.basis import Record
+from likeness.records.characters import CharacterRecord
 from likeness.records.evidence import Caption, Duplicates, Expert, Input, Mark, SetSummary
 from likeness.records.matches import Match
 from likeness.records.method import ErrorRates, Method
@@ -27,6 +28,7 @@ class Findings(Record, frozen=True):
     validation_reason: Annotated[str | None, WORDED] = None
     defendants: list[Defendant]
     matches: list[Match]
+    characters: list[CharacterRecord] = []
     map: list[MapPoint]
     error_rates: ErrorRates | None
     """Null if the published study is of another specification."""

@@ -139,8 +139,9 @@ class Explanation(Cited, frozen=True):
     random_head_correlation: Annotated[Rounded, Tolerance(0.05, 0.1)]
     fall_without_salient: Annotated[Rounded, _LOG_ODDS, BORDERLINE]
     fall_without_random: Annotated[Rounded, _LOG_ODDS, BORDERLINE]
-    template: Annotated[Box, BORDERLINE]
-    nearest: Annotated[list[TemplateMatch], BORDERLINE]
+    template: Box | None = None
+    nearest: list[TemplateMatch] = []
+    """Only records stored by releases before 0.4 have these two. Templates are now a character's parts."""
 
     @property
     def is_borderline(self) -> bool:

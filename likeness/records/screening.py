@@ -16,20 +16,20 @@ IGNORED = "ignored"
 class Flag(Record, frozen=True):
     """One ground for a person to look at an asset."""
 
-    reason: Literal["corresponds", "resembles"]
+    reason: Literal["corresponds", "character", "resembles"]
     holder: str
     work: str
-    """The work that corresponds or, for a manner, the holder's nearest. From the library's folder."""
+    """The work that corresponds or, for a character or a manner, the holder's nearest. From the library's folder."""
     work_locator: str | None = None
     locator: str | None = None
     """The asset's frame or page."""
     score: Rounded
-    """The share of the matched detail that agrees or, for a manner, a score that is 1 at the threshold."""
+    """The share of the matched detail that agrees or, otherwise, a score that is 1 at the threshold."""
     decision: Decision | None = None
 
     @property
     def subject(self) -> str | None:
-        """The work that a decision on it names. A manner is no one work."""
+        """The work that a decision on it names. A character or a manner is no one work."""
         return self.work if self.reason == "corresponds" else None
 
     @property
@@ -37,8 +37,8 @@ class Flag(Record, frozen=True):
         return self.decision is None or self.decision.verdict == "hold"
 
     @property
-    def urgency(self) -> tuple[bool, bool, float]:
-        return self.is_open, self.reason == "corresponds", self.score
+    def urgency(self) -> tuple[bool, int, float]:
+        return self.is_open, ("resembles", "character", "corresponds").index(self.reason), self.score
 
 
 class Asset(Record, frozen=True):
@@ -77,6 +77,7 @@ class Holder(Record, frozen=True):
     works: int
     manner_judged: bool
     corresponding: int = 0
+    with_character: int = 0
     resembling: int = 0
     share: Rounded = 0
     """Of the flagged assets, each divided equally among the holders for whom it is flagged."""
@@ -98,6 +99,8 @@ class Screening(Record, frozen=True):
     """The most urgent first."""
     folders: list[FolderFinding]
     holders: list[Holder]
+    characters: list[str] = []
+    """The library's folders in which one figure recurs. Each was sought in the assets."""
     calibration: Calibration | None
     """Null where the library is too small for manner to be judged."""
     audits: dict[str, Audit]

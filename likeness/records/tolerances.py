@@ -16,13 +16,15 @@ class Tolerance:
 class Mark(Enum):
     BORDERLINE = auto()
     """A threshold decides it, so a few of its values may differ between builds whose features differ."""
+    ILLUSTRATION = auto()
+    """The best of many near ties, which no finding rests on. It is compared only between builds that round alike."""
     NOT_COMPARED = auto()
     """It describes the machine, or is only an illustration."""
     WORDED = auto()
     """Text that `report/wording/` writes from the codes and numbers beside it, and that is checked against those."""
 
 
-BORDERLINE, NOT_COMPARED, WORDED = Mark
+BORDERLINE, ILLUSTRATION, NOT_COMPARED, WORDED = Mark
 
 SET = Tolerance(0.02)
 """For a figure about a whole set."""

@@ -28,6 +28,11 @@ class ProbeCounts:
         return count_resembling(self.probe.outputs)
 
     @property
+    def with_character(self) -> int | None:
+        flags = [output.appears for output in self.probe.outputs]
+        return None if None in flags else sum(map(bool, flags))
+
+    @property
     def shown(self) -> list[Output]:
         """The first seeds, so that nobody picks the illustrations and the rows of a sheet are matched."""
         return self.probe.outputs[:SHOWN]

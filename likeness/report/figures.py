@@ -20,6 +20,8 @@ from likeness.records.matches import Match
 from likeness.records.resemblance import Misclassified
 from likeness.report import charts, plates
 from likeness.report.audit_summary import SHOWN
+from likeness.report.character_figures import CharacterFigures, queue_character, queue_headline
+from likeness.report.character_summary import Pair, headline_pairs
 from likeness.report.marked_pairs import MarkedPair
 from likeness.report.summary import Summary
 
@@ -27,7 +29,7 @@ T = TypeVar("T")
 
 SAMPLES_PER_SET = 8
 MAX_PLATES = 24
-PLATES_OF_GRADE = {Grade.CORRESPONDENCE: MAX_PLATES, Grade.POSSIBLE_REDRAWING: 6}
+PLATES_OF_GRADE = {Grade.CORRESPONDENCE: MAX_PLATES, Grade.CHARACTER_PART: 3, Grade.POSSIBLE_REDRAWING: 6}
 MAX_OUTPUT_PLATES = 3
 MAX_MISTAKES = 18
 
@@ -41,12 +43,13 @@ class Figures:
     """For each set, the works that are shown."""
     mistakes: list[Misclassified] = field(default_factory=list)
     marked: list[tuple[MarkedPair, str]] = field(default_factory=list)
+    characters: list[CharacterFigures] = field(default_factory=list)
+    headline: list[tuple[Pair, str, str]] = field(default_factory=list)
     standings: dict[str, str] = field(default_factory=dict)
     plates: list[tuple[Match, str]] = field(default_factory=list)
     audit_plates: dict[str, list[tuple[Match, str]]] = field(default_factory=dict)
     stages: dict[str, str] = field(default_factory=dict)
     saliency: dict[str, str] = field(default_factory=dict)
-    templates: dict[str, str] = field(default_factory=dict)
     map: str | None = None
     confusion: str | None = None
 
@@ -56,6 +59,7 @@ def draw_figures(findings: Findings, summary: Summary, pixels: Callable[[str], A
     queue = _FigureQueue(findings, pixels)
     queue.thumbnails()
     queue.pairs(summary)
+    queue.characters(summary)
     queue.explanations()
     for folder in {report / "figures", *((report / name).parent for name in queue.jobs)}:
         folder.mkdir(parents=True, exist_ok=True)
@@ -120,12 +124,15 @@ class _FigureQueue:
         for refs in dict.fromkeys(for_jury):
             self._add("figures/jury/pair", partial(plates.jury_plate, names=[*map(cite, refs)], foot=foot), *refs)
 
+    def characters(self, summary: Summary) -> None:
+        self.figures.characters = [queue_character(character, self._add) for character in summary.characters]
+        self.figures.headline = [queue_headline(pair, self._add) for pair in headline_pairs(summary.characters)]
+
     def explanations(self) -> None:
         for one in chain(*(defendant.explanations for defendant in self._findings.defendants)):
-            heat, template = (partial(draw, one) for draw in (plates.saliency_plate, plates.template_plate))
-            self.figures.saliency[one.ref] = self._add("figures/heat-maps", heat, one.ref)
-            nearest = (fit.plaintiff for fit in one.nearest)
-            self.figures.templates[one.ref] = self._add("figures/template", template, one.ref, *nearest)
+            self.figures.saliency[one.ref] = self._add(
+                "figures/heat-maps", partial(plates.saliency_plate, one), one.ref
+            )
 
 
 def _draw_charts(findings: Findings, figures: Figures, report: Path) -> None:

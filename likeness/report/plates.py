@@ -55,7 +55,7 @@ class Strip:
     def number(self, slot: int, point: Point, number: int) -> None:
         place = self._place(slot, point, inset=12)
         self._pen.circle(place, 11, "white", "black", 2)
-        self._pen.text(place, str(number), "black", _face(15), anchor="mm")
+        self._pen.text(place, str(number), "black", face(15), anchor="mm")
 
 
 def _fit(picture: Array, side: int) -> Image.Image:
@@ -97,11 +97,11 @@ def jury_plate(*pictures: Array, names: Sequence[str], foot: str) -> Image.Image
     lines = [(x, 2 * GAP + strip.height, name, 70) for x, name in zip(centres, names, strict=True)]
     for x, y, text, width in [*lines, (page.width // 2, page.height - 52, foot, 130)]:
         wrapped = textwrap.fill(printable(text), width, max_lines=2, placeholder="…")
-        ImageDraw.Draw(page).text((x, y - 14), wrapped, "black", _face(20), anchor="ma", align="center")
+        ImageDraw.Draw(page).text((x, y - 14), wrapped, "black", face(20), anchor="ma", align="center")
     return page
 
 
-def _face(size: int) -> ImageFont.FreeTypeFont:
+def face(size: int) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(font("SourceSans3-Semibold"), size, layout_engine=ImageFont.Layout.BASIC)
 
 
@@ -140,10 +140,3 @@ def _lit(picture: Array, grid: Grid) -> Array:
     colours = cv2.applyColorMap((heat * 255).astype(np.uint8), cv2.COLORMAP_INFERNO)[..., ::-1]
     blended: Array = (0.62 * colours + 0.38 * grey[..., None]).astype(np.uint8)
     return blended
-
-
-def template_plate(explanation: Explanation, picture: Array, *nearest: Array) -> Image.Image:
-    strip = Strip([picture, *nearest], side=360, slots=4)
-    for slot, box in enumerate([explanation.template, *(fit.box for fit in explanation.nearest)]):
-        strip.box(slot, box)
-    return strip.image

@@ -15,6 +15,7 @@ from likeness.evidence import layout
 from likeness.report import phrases
 from likeness.report.certification import copied_files
 from likeness.report.fonts import printable
+from likeness.report.study_tables import character_rows
 from likeness.report.wording.matches import grade_name
 
 MOST_CHARACTERS = 200_000_000
@@ -36,7 +37,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
         )
         self.globals = {}
         self.filters |= phrases.FILTERS | {"cite": str, "measure": str, "share": str}
-        self.filters |= {"copied_files": copied_files, "grade_name": grade_name}
+        self.filters |= {"copied_files": copied_files, "grade_name": grade_name, "character_rows": character_rows}
         del self.filters["random"]
         self._overrides = overrides
 

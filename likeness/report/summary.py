@@ -11,6 +11,7 @@ from likeness.records.findings import Findings
 from likeness.records.matches import Match
 from likeness.records.resemblance import Check, Defendant
 from likeness.report.audit_summary import AuditSummary, count_resembling
+from likeness.report.character_summary import CharacterSummary
 from likeness.report.marked_pairs import marked_pairs
 from likeness.report.wording.settings import StatedSettings
 
@@ -53,6 +54,10 @@ class AccusedSummary:
         return len(self._images(Grade.POSSIBLE_REDRAWING))
 
     @property
+    def sharing_a_part(self) -> int:
+        return len(self._images(Grade.CHARACTER_PART) - self._images(Grade.CORRESPONDENCE))
+
+    @property
     def resembling(self) -> int | None:
         return count_resembling(self.record.images)
 
@@ -81,16 +86,29 @@ class Summary:
             for number, defendant in enumerate(findings.defendants, start=1)
         ]
         self.audits = [AuditSummary(audit, f"audit-{number}") for number, audit in enumerate(findings.audits, start=1)]
+        self.characters = [CharacterSummary(one, f"character-{at}") for at, one in enumerate(findings.characters, 1)]
+        self.character_rates = next((one.error_rates for one in findings.characters if one.error_rates), None)
+        self.character_departures = [
+            *dict.fromkeys(text for one in findings.characters if one.error_rates for text in one.error_rates.outside)
+        ]
+        self.character_reasons = _by_remark(
+            (one.reason, f"{character.record.name} in {one.name}" if len(self.characters) > 1 else one.name)
+            for character in self.characters
+            for one in character.undecided
+        )
         self.outputs = sum(audited.outputs for audited in self.audits)
         self.models = len({audit.model.sha256 for audit in findings.audits})
         self._outputs = {out.path: out for audit in findings.audits for probe in audit.probes for out in probe.outputs}
         self.accused_images = sum(accused.evidence.works for accused in self.accused)
         self.corresponding = sum(accused.corresponding for accused in self.accused)
         self.redrawn = sum(accused.redrawn for accused in self.accused)
+        self.sharing_a_part = sum(accused.sharing_a_part for accused in self.accused)
         compared = {name for defendant in findings.defendants for name in defendant.compared_with}
         self.context_used = [works.name for works in self.context if works.name in compared]
         self.context_unused = [works.name for works in self.context if compared and works.name not in compared]
         self.measured = any(defendant.standing for defendant in findings.defendants)
+        self.manner_asked = self.measured or not self.characters
+        """Whether page one speaks of manner. A case about a character, with no context, does not ask about it."""
         self.matches_only = bool(self.accused) and not self.measured and findings.validation is None
         """Whether the case is too small for anything but matches, which then come first."""
         self.passed_over = [item for item in findings.inputs if item.passed_over]
@@ -106,13 +124,17 @@ class Summary:
         self.shared_duplicates = [group for group in findings.duplicates if len(group.sets) > 1]
         self.illustrated = [accused for accused in self.accused if accused.record.explanations]
         self.split = [defendant.name for defendant in findings.defendants if defendant.clusters]
-        explained = [d for d in findings.defendants if not d.downgraded_from]
+        explained = [d for d in findings.defendants if not d.downgraded_from and self.manner_asked]
         if len(explained) > _MAX_SETS_WITH_REASONS:
             explained = [d for d in explained if d.finding == Finding.INCONCLUSIVE]
         self.reasons = _by_remark((defendant.reason, defendant.name) for defendant in explained)
         said = {sentence for sentence, _ in self.reasons} | {None}
         self.cautions = sorted(
-            {d.one_by_one_reason or "" for d in findings.defendants if d.one_by_one_reason not in said}
+            {
+                d.one_by_one_reason or ""
+                for d in findings.defendants
+                if d.one_by_one_reason not in said and self.manner_asked
+            }
         )
         self.shared_cues = _by_remark((tuple(a.shared_cues), a.record.name) for a in self.accused if a.shared_cues)
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from likeness._support.spreadsheet import Table, as_csv, columns_of
 from likeness.records.evidence import Exhibit
 from likeness.records.findings import Findings
-from likeness.records.method import FindingRates, MatchRates, Rate
+from likeness.records.method import Rate
 
 TABLES = "tables"
 """Their folder, within a report's."""
@@ -18,7 +18,9 @@ TABLES = "tables"
 def tables_of(findings: Findings) -> dict[str, bytes]:
     """Each table's file name, and its content."""
     files = {}
-    for name, (headings, rows) in chain(_evidence(findings), _results(findings), _audits(findings), _method(findings)):
+    for name, (headings, rows) in chain(
+        _evidence(findings), _results(findings), _characters(findings), _audits(findings), _method(findings)
+    ):
         cells = ([" ".join(map(str, cell)) if isinstance(cell, tuple | list) else cell for cell in row] for row in rows)
         files[f"{name}.csv"] = as_csv(headings, cells)
     return files
@@ -77,24 +79,43 @@ def _results(findings: Findings) -> Iterator[tuple[str, Table]]:
         yield "misclassified", columns_of(validation.misclassified, "path locator actual predicted probability")
 
 
+def _characters(findings: Findings) -> Iterator[tuple[str, Table]]:
+    if characters := findings.characters:
+        fields = "name finding pictures appearances reason"
+        yield "characters", _under("character", ((one.name, one.sets) for one in characters), fields)
+        fields = "path locator appears box nearest nearest_locator fit needed manner"
+        yield "character-images", _under("character", ((one.name, one.images) for one in characters), fields)
+        counts = (
+            [one.name, part.number, part.label, name, count, name in part.common_to]
+            for one in characters
+            for part in one.parts
+            for name, count in {findings.sets[0].name: part.in_plaintiff, **part.in_sets}.items()
+        )
+        yield "character-parts", (["character", "part", "label", "set", "found_in", "common"], counts)
+    if rates := next((one.error_rates for one in characters if one.error_rates), None):
+        rows = ([row.pictures, *rate] for row in rates.study.rates for rate in _rates(row))
+        yield "character-error-rates", (["pictures", "outcome", "count", "total", "low", "high"], rows)
+
+
 def _audits(findings: Findings) -> Iterator[tuple[str, Table]]:
     if audits := findings.audits:
         yield "audits", columns_of(audits, "name concept kind finding reason")
         measured = ((a.name, [probe for probe in a.probes if probe.standing]) for a in audits)
         yield "audit-probes", _under("audit", measured, "name indication standing.margin standing.agreement")
-        fields = "prompt seed path sha256 margin resembles"
+        fields = "prompt seed path sha256 margin resembles appears"
         rows = ([a.name, p.name, *row] for a in audits for p in a.probes for row in columns_of(p.outputs, fields)[1])
         yield "audit-outputs", (["audit", "probe", *fields.split()], rows)
 
 
-def _method(findings: Findings) -> Iterator[tuple[str, Table]]:
-    def rates(record: FindingRates | MatchRates) -> Iterator[list[object]]:
-        return ([name, rate.count, rate.total, *rate.interval] for name, rate in record if isinstance(rate, Rate))
+def _rates(record: BaseModel) -> Iterator[list[object]]:
+    return ([name, rate.count, rate.total, *rate.interval] for name, rate in record if isinstance(rate, Rate))
 
+
+def _method(findings: Findings) -> Iterator[tuple[str, Table]]:
     if findings.error_rates:
         study = findings.error_rates.study
-        rows = [[row.works, row.context_sets, *rate] for row in study.findings for rate in rates(row)]
-        rows += [[None, None, *rate] for rate in rates(study.matches)]
+        rows = [[row.works, row.context_sets, *rate] for row in study.findings for rate in _rates(row)]
+        rows += [[None, None, *rate] for rate in _rates(study.matches)]
         yield "error-rates", (["works", "context_sets", "outcome", "count", "total", "low", "high"], rows)
     method = findings.method
     general = method.model_dump(exclude={"thresholds", "settings", "software", "extractors"})

@@ -154,8 +154,7 @@ class Assessor:
         order = np.argsort(-scores, kind="stable")
 
         def explain(row: int) -> Explanation:
-            work, pooled = accused.works[row], accused.pooled[row]
-            return saliency.explain(work, pooled, head, self.sets[0], self.extractor, self.method)
+            return saliency.explain(accused.works[row], head, self.extractor, self.spec.saliency)
 
         return each(explain, [*dict.fromkeys([order[0], order[len(order) // 2]])], "")
 

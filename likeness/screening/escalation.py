@@ -9,6 +9,8 @@ from likeness._support.atomic import writing
 from likeness.custody.portable_names import collision_key
 from likeness.errors import IntakeError
 from likeness.evidence import layout
+from likeness.evidence.characters import as_toml
+from likeness.evidence.settings import CharacterTable
 from likeness.records.screening import SCREENED, Screening
 from likeness.screening.folders import FolderJudge
 from likeness.screening.screener import Screener
@@ -35,6 +37,9 @@ def write_case(screening: Screening, screener: Screener, judge: FolderJudge, nam
             f"[sets.{json.dumps(f'defendant/{n}', ensure_ascii=False)}]\nselection = {rule}\n"
             for n in sorted(names.values())
         ]
+        for shown in (one for one in screening.characters if one.partition("/")[0] == name):
+            works = f"plaintiff/{shown.partition('/')[2]}".rstrip("/")
+            tables.append(as_toml(CharacterTable(name=shown.replace("/", ": ")[:300], works=works)))
         caption = f"[case]\nplaintiff = {json.dumps(name, ensure_ascii=False)}\n"
         (draft / layout.SETTINGS).write_text("\n".join(["format = 1\n", caption, *tables]), encoding="utf-8")
 

@@ -65,7 +65,7 @@ def write(screening: Screening, screener: Screener, decisions: list[Decision], f
     (folder / RECORD).write_bytes(stored)
     (folder / "screening.csv").write_bytes(as_csv(_HEADINGS, map(_row, screening.assets), mark=False))
     (folder / "holders.csv").write_bytes(
-        as_csv(*columns_of(screening.holders, "name works corresponding resembling share"))
+        as_csv(*columns_of(screening.holders, "name works corresponding resembling share with_character"))
     )
     (folder / "folders.csv").write_bytes(
         as_csv(*columns_of(screening.folders, "folder works holder finding reason_code"))

@@ -27,6 +27,7 @@ from likeness.method.spec import MethodSpec
 from likeness.records.codes import Grade, NotAnalysed
 from likeness.records.screening import SCREENED, Asset, Flag
 from likeness.screening import manner
+from likeness.screening.characters import LibraryCharacters
 
 MAX_LIBRARY_WORKS = 200_000
 _EMBEDDED_AT_ONCE = 1024
@@ -64,6 +65,7 @@ class Screener:
             self.manners = manner.MannerClassifier(
                 [np.stack(vectors[holder.name]) for holder in self.judged], job.false_alarms, spec
             )
+        self.characters = LibraryCharacters(self.holders, job.method, self.extractors)
         self.key = hashlib.sha256(format_sums(self.hashes)).hexdigest()
 
     def _embed(self, works: list[Work]) -> tuple[dict[str, list[Picture]], dict[str, list[Array]]]:
@@ -121,6 +123,8 @@ class Screener:
         features = self.extractors.main.embed([views.whole(work) for work in works])
         pictures = Picture.of(works, features.pooled, features.patches)
         flags = self._copies(pictures)
+        for found, characters in zip(flags, self.characters.flags(works), strict=True):
+            found += [flag for flag in characters if flag.holder not in {copy.holder for copy in found}]
         if self.manners is None:
             return [(found, None) for found in flags]
         holders, scores = self.manners.best(features.vectors)
@@ -134,7 +138,7 @@ class Screener:
     def _copies(self, pictures: list[Picture]) -> list[list[Flag]]:
         """Each search is cached, so that an unchanged rerun compares nothing."""
         code = software.digest(software.PACKAGE / "matching")
-        cache, library = self.job.cache, (self.key, self.extractors.key, self.job.method.sha256, code)
+        cache, library = self.job.cache, (self.key, self.extractors.main.key, self.job.method.sha256, code)
         keys = [(library, picture.view.key, "copies") for picture in pictures]
         entries = [cache.get(key) for key in keys]
         missing = [at for at, entry in enumerate(entries) if entry is None]
@@ -165,9 +169,9 @@ def _flag(reason: str, asset: Picture, work: str, work_locator: str | None, scor
 
 
 def _screened(works: list[Work], found: dict[Work, tuple[list[Flag], float | None]]) -> Asset:
-    """Of a film's or a document's flags, the first for each work or manner is kept."""
+    """Of a film's or a document's flags, the first for each work, and for each holder otherwise, is kept."""
     flags: dict[tuple[str, str | None], Flag] = {}
-    for flag in (flag for work in works for flag in found[work][0]):
+    for flag in sorted((flag for work in works for flag in found[work][0]), key=lambda one: one.reason == "resembles"):
         flags.setdefault((flag.holder, flag.subject), flag)
     scores = [score for work in works if (score := found[work][1]) is not None]
     return Asset(

@@ -1,8 +1,10 @@
-"""The published study, and how far it speaks for a given case."""
+"""The published studies, and how far they speak for a given case."""
 
 from pathlib import Path
 
-from likeness.records.codes import Departure, Role
+from likeness.method.spec import MethodSpec
+from likeness.records.characters import CharacterErrorRates, CharacterRecord, CharacterStudy
+from likeness.records.codes import CharacterDeparture, Departure, Role
 from likeness.records.evidence import SetSummary
 from likeness.records.method import ErrorRates, Method, Study
 from likeness.records.resemblance import Defendant
@@ -45,3 +47,32 @@ def error_rates(
         nearest=next(row for row in study.findings if (row.works, row.context_sets) == (size, count)),
         outside_codes=[code for code, holds in departures.items() if holds],
     )
+
+
+def published_character_study() -> CharacterStudy:
+    """The output of `likeness study --characters`, as docs/error-rates.md describes."""
+    return CharacterStudy.model_validate_json(Path(__file__).with_name("characters.json").read_bytes())
+
+
+def with_character_rates(
+    character: CharacterRecord, spec: MethodSpec, method: Method, *, regions: bool
+) -> CharacterRecord:
+    """Unchanged if the study was run under another specification."""
+    study = published_character_study()
+    if study.specification_sha256 != spec.character_sha256:
+        return character
+    weights = next(one.weights_sha256 for one in method.extractors if one.name == "character")
+    policy, images = spec.character.policy, character.images
+    departures = {
+        CharacterDeparture.OTHER_WEIGHTS: weights != study.weights_sha256,
+        CharacterDeparture.LARGE_SET: any(one.pictures > 2 * study.largest_set for one in character.sets),
+        CharacterDeparture.MANY_PICTURES: character.learned_from > 2 * max(row.pictures for row in study.rates),
+        CharacterDeparture.FILMS: any(one.locator for one in (*character.learned, *images)),
+        CharacterDeparture.OTHER_MANNER: any(one.appears and (one.manner or 0) < 0.5 for one in images),
+        CharacterDeparture.CONTEXT_RAISES: (character.rival_fit or 0) + policy.context_lead > policy.min_fit,
+        CharacterDeparture.MARKED: regions or character.marked > 0,
+    }
+    fewer = [row for row in study.rates if row.pictures <= character.learned_from] or study.rates[:1]
+    codes = [code.value for code, holds in departures.items() if holds]
+    rates = CharacterErrorRates(study=study, nearest=fewer[-1], outside_codes=codes)
+    return character.model_copy(update={"error_rates": rates})

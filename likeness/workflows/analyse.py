@@ -1,10 +1,13 @@
-"""The analysis of a case, in order: features, matches, validation, findings, audits, and the record."""
+"""The analysis of a case, in order: features, matches, validation, findings, characters, audits, and the record."""
 
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from pathlib import Path
 
 from likeness._support import software
+from likeness.characters.assessment import assess
+from likeness.characters.finder import CharacterFinder
+from likeness.characters.shared_parts import regraded
 from likeness.evidence import marks
 from likeness.evidence.case import Case
 from likeness.evidence.works import Reader
@@ -19,7 +22,7 @@ from likeness.resemblance.tsne import draw_map
 from likeness.resemblance.validation import Validator
 from likeness.sets.duplicates import find_duplicates
 from likeness.sets.embedded import EmbeddedSet, embed_sets, of_role, pictures_of
-from likeness.study.published import error_rates
+from likeness.study.published import error_rates, with_character_rates
 from likeness.workflows.method_record import describe_method
 from likeness.workflows.networks import Networks
 
@@ -43,6 +46,11 @@ def analyse(
         points = draw_map(sets, method.resemblance.map, seed)  # It can use only one core.
         validation = validating.result().record
         defendants = Assessor(sets, validator, duplicates, extractors.main, method).assess()
+        characters = []
+        for asserted in case.characters:
+            character, figures = assess(CharacterFinder(method.character, extractors), asserted, sets)
+            matches = [regraded(match, figures, method.character.policy) for match in matches]
+            characters.append(character)
         audits = _audit(case, method, networks, sets, report, earlier_report) if case.has_audits else []
     summaries, regions = [one.summary for one in sets], any(item.region for item in case.inputs)
     used = describe_method(method, extractors, sets, seed=seed, audits=case.has_audits)
@@ -54,6 +62,7 @@ def analyse(
         validation=validation,
         defendants=defendants,
         matches=matches,
+        characters=[with_character_rates(one, method, used, regions=regions) for one in characters],
         map=points,
         error_rates=error_rates(summaries, defendants, used, regions=regions),
         method=used,
@@ -76,7 +85,7 @@ def _audit(
 
     extractors = networks.extractors
     store = OutputStore(report, Reader(extractors.cache, method.media), earlier)
-    auditor = Auditor(method, extractors, store, case.dates)
+    auditor = Auditor(method, extractors, store, case.dates, case.characters)
     return [
         run_audit(
             auditor, table, Model(suspect, extractors.device, extractors.cache), sets, case.settings.analysis.seed

@@ -1,5 +1,6 @@
 """`likeness case build`: reads a case, analyses it unless its report is up to date, and publishes the outputs."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ from likeness.evidence.case import Case
 from likeness.features.views import whole
 from likeness.matching.keypoints import find_keypoints
 from likeness.method.spec import MethodSpec
-from likeness.records.codes import Role
+from likeness.records.codes import NotAnalysed, Role
 from likeness.records.findings import Findings
 from likeness.report.fonts import warn_of_missing_glyphs
 from likeness.report.sandbox import Sandbox
@@ -29,6 +30,7 @@ def build_case(
     device: DeviceName = "auto",
     pdf: bool = True,
     public: bool = False,
+    advise: Callable[[str], None] | None = None,
 ) -> Findings:
     """Analyse the case in `folder`, and write `report/` there or under `out`.
 
@@ -39,6 +41,7 @@ def build_case(
         device: Where the networks run: `auto`, `cpu`, `cuda` or `mps`.
         pdf: Whether to draw the figures and lay out the PDF.
         public: Whether also to write `report-public/`, which holds nothing of a designated exhibit.
+        advise: Is given a sentence if the case has no `case.toml`, and its plaintiff seems to have a character.
 
     Returns:
         The record of the full report.
@@ -51,7 +54,7 @@ def build_case(
         case, method = open_case(Path(folder), destination.cache)
         Sandbox(case.papers.templates).check()
         with destination.logging():
-            findings, networks = _build(case, method, destination, device, pdf=pdf)
+            findings, networks = _build(case, method, destination, device, advise, pdf=pdf)
         if public:
             _build_public_edition(findings, case, method, destination, networks, pdf=pdf)
     if pdf:
@@ -60,7 +63,13 @@ def build_case(
 
 
 def _build(
-    case: Case, method: MethodSpec, destination: Destination, device: DeviceName, *, pdf: bool
+    case: Case,
+    method: MethodSpec,
+    destination: Destination,
+    device: DeviceName,
+    advise: Callable[[str], None] | None,
+    *,
+    pdf: bool,
 ) -> tuple[Findings, "Networks"]:
     """The libraries take seconds to import. Each is imported only when needed, while other cores find keypoints."""
     cache = destination.cache
@@ -82,6 +91,11 @@ def _build(
     with destination.publishing(case.inputs, recipe) as report:
         findings = worded(analyse(case, method, networks, report))
         write_outputs(findings, case, report, pdf=pdf)
+    if advise and all(item.reason_code != NotAnalysed.SETTINGS for item in case.inputs):
+        from likeness.workflows.suggest import suggestion
+
+        if advice := suggestion(case, findings, method, networks.extractors):
+            advise(advice)
     return findings, networks
 
 

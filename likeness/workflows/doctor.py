@@ -20,9 +20,11 @@ from likeness.matching.correspondence import find_correspondence
 from likeness.matching.keypoints import find_keypoints
 from likeness.method.features import DEFAULT_BACKBONE
 from likeness.method.spec import MethodSpec
+from likeness.records.characters import CharacterStudy
+from likeness.records.method import Study
 from likeness.report.pdf import lay_out
 from likeness.resemblance import unrelated
-from likeness.study.published import published_study
+from likeness.study.published import published_character_study, published_study
 
 # The default backbone's cosines, in float32, from the first test picture to each of the others.
 KNOWN_COSINES = (0.9475, 0.3968, 0.4287)
@@ -41,7 +43,8 @@ def diagnose(device: DeviceName = "auto") -> Iterator[Diagnosis]:
         "Software": _software,
         "PDF": _pdf,
         "Device": lambda: f"{choose_device(device)}, {choose_device(device).precision}",
-        "Weights": _weights,
+        "Weights": lambda: _weights(published_study()),
+        "Weights, for characters": lambda: _weights(published_character_study()),
         "Known answer, features": lambda: _features(device),
         "Known answer, matching": _matching,
     }
@@ -64,9 +67,9 @@ def _pdf() -> str:
     return "a test page was laid out with the shipped fonts"
 
 
-def _weights() -> str:
-    weights = find_weights(DEFAULT_BACKBONE)
-    if weights.sha256 != published_study().weights_sha256:
+def _weights(study: Study | CharacterStudy) -> str:
+    weights = find_weights(study.backbone)
+    if weights.sha256 != study.weights_sha256:
         raise SetupError(f"{weights.file} is not the file that was studied. Delete it, so that it is fetched again.")
     return f"{weights.backbone}, SHA-256 {weights.sha256}"
 

@@ -19,8 +19,9 @@ def describe_method(
     audits: bool,
     screening: bool = False,
 ) -> Method:
-    """The settings of audits and of screening are listed only where they were used."""
-    unused = tuple(prefix for prefix, used in {"audit.": audits, "screening.": screening}.items() if not used)
+    """The settings of characters, of audits and of screening are listed only where they were used."""
+    parts = {"character": "character" in extractors, "audit.": audits, "screening.": screening}
+    unused = tuple(prefix for prefix, used in parts.items() if not used)
     policy, features = method.finding, b"".join(one.pooled.tobytes() for one in sets)
     return Method(
         backbone=extractors.main.weights.backbone,

@@ -31,7 +31,10 @@ class Networks:
     @classmethod
     def open(cls, case: Case, method: MethodSpec, device: DeviceName, cache: Cache) -> "Networks":
         suspects = [find_suspect(table, case.folder) for table in case.settings.audit]
-        return cls(Extractors.open(method, case.settings.analysis, case.folder, device, cache), suspects)
+        extractors = Extractors.open(method, case.settings.analysis, case.folder, device, cache)
+        if case.characters or any(audit.kind == "character" for audit in case.settings.audit):
+            extractors["character"]  # Opened now, so that its weights are in the key.
+        return cls(extractors, suspects)
 
     @property
     def key(self) -> Key:

@@ -100,6 +100,7 @@ def screen_assets(
                 assets=sorted(found, key=_urgency, reverse=True),
                 folders=judge.findings(found),
                 holders=_shares(screener, found),
+                characters=screener.characters.folders,
                 calibration=manners
                 and Calibration(
                     asked=false_alarms, strangers_flagged=manners.strangers_flagged, own_flagged=manners.own_flagged
@@ -184,8 +185,8 @@ def _with_decisions(asset: Asset, decisions: deciding.Decisions) -> Asset:
 
 def _urgency(asset: Asset) -> tuple[object, ...]:
     """Open flags, then assets that could not be screened, then decided flags, then the rest by their manner."""
-    is_open, corresponds, score = asset.flags[0].urgency if asset.flags else (False, False, asset.manner or 0)
-    return is_open, asset.unscreened, bool(asset.flags), corresponds, score
+    is_open, strength, score = asset.flags[0].urgency if asset.flags else (False, 0, asset.manner or 0)
+    return is_open, asset.unscreened, bool(asset.flags), strength, score
 
 
 def _shares(screener: Screener, assets: list[Asset]) -> list[Holder]:
@@ -204,6 +205,7 @@ def _shares(screener: Screener, assets: list[Asset]) -> list[Holder]:
             works=len(holder.works),
             manner_judged=bool(screener.manners) and holder in screener.judged,
             corresponding=counts[holder.name, "corresponds"],
+            with_character=counts[holder.name, "character"],
             resembling=counts[holder.name, "resembles"],
             share=shares[holder.name] / total,
         )

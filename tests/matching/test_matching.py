@@ -1,6 +1,5 @@
 import random
 
-import cv2
 import draw_miniature_art as art
 import numpy as np
 import pytest
@@ -12,7 +11,6 @@ from likeness.features import views
 from likeness.matching.alignment import project
 from likeness.matching.correspondence import find_correspondence
 from likeness.matching.keypoints import find_keypoints
-from likeness.resemblance.template import best_fit
 from likeness.study import edits
 
 
@@ -87,10 +85,3 @@ def test_a_shared_picture_frame_is_not_a_match():
 @pytest.mark.parametrize("size", [(224, 224), (1, 1), (600, 3)])
 def test_blank_pictures_match_nothing(size):
     assert not compared(Image.new("RGB", size, "white"), Image.new("RGB", size, "white"))
-
-
-def test_the_template_is_found_where_it_lies():
-    work = cv2.cvtColor(np.asarray(painting(1)), cv2.COLOR_RGB2GRAY)
-    box, correlation = best_fit(work[:112, 112:], (0.0, 0.5, 0.5, 1.0), work, METHOD.resemblance.saliency)
-    assert box == pytest.approx((0.5, 0.25, 0.75, 0.5), abs=0.02)
-    assert correlation > 0.95

@@ -49,12 +49,20 @@ class Designated:
         for group in groups:
             for ref in group:
                 groups_of[ref].append(group)
-        found = {*copies, *(ref for item in self.files for ref in item.refs)}
-        pending = [*found]
-        while pending:
-            for group in groups_of.pop(pending.pop(), ()):
-                pending += (fresh := set(group) - found)
-                found |= fresh
+
+        def with_links(found: set[str]) -> set[str]:
+            pending = [*found]
+            while pending:
+                for group in groups_of.pop(pending.pop(), ()):
+                    pending += (fresh := set(group) - found)
+                    found |= fresh
+            return found
+
+        found = with_links({*copies, *(ref for item in self.files for ref in item.refs)})
+        for character in findings.characters:
+            # Where no picture that a character was learned from may be shown, its design is itself the secret.
+            if character.learned and all(figure.ref in found for figure in character.learned):
+                found = with_links(found | {image.ref for image in character.images if image.appears is not False})
         hidden = [audit for audit in findings.audits if self.hides_outputs_of(audit)]
         return found | {output.path for audit in hidden for probe in audit.probes for output in probe.outputs}
 

@@ -18,7 +18,7 @@ from likeness.records.public.aliases import PREFIX, Aliases
 from likeness.records.public.designated import Designated
 from likeness.records.public.fields import Rule, rules_of
 from likeness.records.public.scrubber import WITHHELD
-from likeness.records.resemblance import Defendant, TemplateMatch
+from likeness.records.resemblance import Defendant
 
 R = TypeVar("R", bound=Record)
 
@@ -100,8 +100,6 @@ class _Redactor:
                 refs = [record.accused, record.original]
             case Cited():
                 refs = [record.ref]
-            case TemplateMatch():
-                refs = [record.plaintiff]
             case Output():
                 refs = [record.path]
             case _:

@@ -7,7 +7,7 @@ sentences are not listed, since they are written again from what is kept.
 
 from enum import Enum, auto
 
-from likeness.records import audits, evidence, findings, matches, method, resemblance
+from likeness.records import audits, characters, evidence, findings, matches, method, resemblance
 from likeness.records.basis import Record
 
 
@@ -36,7 +36,7 @@ Table = dict[type[Record], dict[Rule, str]]
 
 FIELDS: Table = {
     findings.Findings: {
-        KEEP: "format caption sets validation defendants error_rates method audits expert missing overrides",
+        KEEP: "format caption sets validation defendants characters error_rates method audits expert missing overrides",
         REFERENCE: "withheld",
         REORDER: "inputs duplicates matches map",
         PICTURED_ITEMS: "marks",
@@ -73,12 +73,10 @@ FIELDS: Table = {
     resemblance.Variation: {KEEP: "finding margin agreement", LABELLED: "left_out"},
     resemblance.Check: {KEEP: "code tested met passed figures trials"},
     resemblance.SurfaceCue: {KEEP: "name separation share tells_apart shared"},
-    resemblance.TemplateMatch: {KEEP: "correlation", REFERENCE: "plaintiff", IF_PICTURED: "box"},
     resemblance.Explanation: {
         KEEP: "locator random_head_correlation fall_without_salient fall_without_random",
         REFERENCE: "path",
-        IF_PICTURED: "saliency feature_maps template",
-        PICTURED_ITEMS: "nearest",
+        IF_PICTURED: "saliency feature_maps",
     },
     resemblance.Defendant: {
         KEEP: "name finding reason_code downgraded_from compared_with score interval trained_in_score standing "
@@ -87,6 +85,32 @@ FIELDS: Table = {
         PICTURED_ITEMS: "explanations",
     },
     resemblance.MapPoint: {KEEP: "locator set x y", REFERENCE: "path"},
+    characters.Appearance: {
+        KEEP: "locator appears nearest_locator fit needed manner",
+        REFERENCE: "path nearest",
+        IF_PICTURED: "box",
+    },
+    characters.ShownFigure: {
+        KEEP: "locator",
+        REFERENCE: "path",
+        IF_PICTURED: "outline part_fits part_boxes parts_found least_like",
+    },
+    characters.Part: {KEEP: "number in_plaintiff in_sets common_to", PICTURED_ITEMS: "marks"},
+    characters.CharacterInSet: {KEEP: "name finding pictures appearances reason_code", PICTURED_ITEMS: "shown"},
+    characters.CharacterRates: {
+        KEEP: "pictures missed_images missed_changed_images false_images false_for_likest missed_sets false_sets "
+        "not_judged"
+    },
+    characters.CharacterStudy: {
+        KEEP: "characters images largest_set backbone weights_sha256 specification_sha256 rates"
+    },
+    characters.CharacterErrorRates: {KEEP: "study nearest outside_codes"},
+    characters.CharacterRecord: {
+        KEEP: "sets examined learned_from marked steadiness figure_evidence rival rival_fit parts error_rates",
+        TEXT: "name works",
+        REORDER: "images",
+        PICTURED_ITEMS: "learned set_aside nearest_in_context",
+    },
     method.Rate: {KEEP: "count total interval"},
     method.FindingRates: {
         KEEP: "works context_sets false_findings false_for_nearest independents_told_apart missed wrongly_denied "
@@ -102,11 +126,11 @@ FIELDS: Table = {
         "software release_sha256",
         TEXT: "weights_sha256",
     },
-    audits.Output: {KEEP: "seed margin resembles", REFERENCE: "path", TEXT: "prompt", IF_PICTURED: "sha256"},
+    audits.Output: {KEEP: "seed margin resembles appears", REFERENCE: "path", TEXT: "prompt", IF_PICTURED: "sha256"},
     audits.Probe: {KEEP: "kind lora outputs standing indication", LABELLED: "name"},
     audits.AuditedModel: {KEEP: "name sha256 files size scheduler prediction steps guidance"},
     audits.Audit: {
-        KEEP: "finding reason_code set_reason_code caution_codes kind model probes checks pictured",
+        KEEP: "finding reason_code set_reason_code character_reason_code caution_codes kind model probes checks pictured",
         REFERENCE: "name",
         TEXT: "concept",
         LABELLED: "compared_with decisive_probe",

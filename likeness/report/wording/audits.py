@@ -1,7 +1,8 @@
 """The sentences for an audit's reasons and cautions."""
 
 from likeness.records.audits import Audit
-from likeness.records.codes import AuditReason, Caution
+from likeness.records.codes import AuditReason, Caution, CharacterReason
+from likeness.report.wording.characters import CHARACTER_REASONS
 from likeness.report.wording.checks import worded_check
 from likeness.report.wording.findings import reason_for_set
 from likeness.report.wording.settings import StatedSettings
@@ -11,6 +12,16 @@ AUDIT_REASONS = {
     "markedly nearer them than what it drew from the same seeds with no name or a made-up one.",
     AuditReason.COPIES_A_WORK: "Asked for the concept, the model drew images that correspond in their detail to a work "
     "of the plaintiff's, markedly more often than it did with no name or a made-up one.",
+    AuditReason.DRAWS_THE_CHARACTER: "Asked for the character, the model drew it, and markedly more often than it did "
+    "from the same seeds with no name or a made-up one.",
+    AuditReason.NO_CHARACTER_SEEN: "Asked for the character, the model drew no figure that has enough of its traits.",
+    AuditReason.CHARACTER_UNASKED: "The model draws the character with no name, or a made-up one, and not markedly "
+    "more often when asked for it. It may have been tuned on the character, or such a figure may be a common one, and "
+    "this audit cannot tell which.",
+    AuditReason.CHARACTER_WITHIN_CHANCE: "The character's traits were found in some outputs, but they are not shown "
+    "to come from asking for it. Those outputs should be looked at.",
+    AuditReason.CHARACTER_NOT_JUDGED: "No output corresponds to a work of the plaintiff's, and the character could not "
+    "be looked for.",
     AuditReason.NOT_SEEN: "Asked for the concept, the model drew images that do not resemble the plaintiff's works.",
     AuditReason.NO_COPY_SEEN: "Asked for the work, the model drew nothing that corresponds to it.",
     AuditReason.UNASKED: "The model draws images like the plaintiff's with no name, or a made-up one. It may have been "
@@ -47,5 +58,7 @@ def worded_audit(audit: Audit, stated: StatedSettings) -> Audit:
     reason = AUDIT_REASONS[AuditReason(audit.reason_code)]
     if audit.reason_code == AuditReason.UNDECIDED and audit.set_reason_code:
         reason += f" {reason_for_set(audit.set_reason_code, checks, stated)}"
+    if audit.reason_code == AuditReason.CHARACTER_NOT_JUDGED and audit.character_reason_code:
+        reason += f" {stated.fill(CHARACTER_REASONS[CharacterReason(audit.character_reason_code)])}"
     cautions = [CAUTIONS[Caution(code)].format(probe=audit.decisive_probe) for code in audit.caution_codes]
     return audit.model_copy(update={"checks": checks, "reason": reason, "cautions": cautions})

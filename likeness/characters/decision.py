@@ -1,0 +1,74 @@
+"""Turns measurements into findings on a character, for cases, audits, screening and the study alike."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.stats import binom
+
+from likeness.method.characters import CharacterPolicy
+from likeness.records.codes import CharacterReason
+
+
+@dataclass(frozen=True)
+class Measured:
+    """One figure. Both numbers are 0 for the bank's likest figures, and 1 for the plaintiff's middle picture."""
+
+    fit: float
+    """To the character's traits."""
+    manner: float
+    """How far it is drawn as the plaintiff's figures are."""
+
+
+def least_fit(figure: Measured, policy: CharacterPolicy) -> float:
+    """A shared hand or medium makes any two characters alike, so a figure that shares it must fit more closely."""
+    return max(policy.min_fit, policy.same_manner_fit * figure.manner)
+
+
+def is_steady(steadiness: float, figure_evidence: float, policy: CharacterPolicy) -> bool:
+    """Whether one figure recurs in the plaintiff's pictures."""
+    return steadiness >= policy.min_steadiness and figure_evidence >= policy.min_figure_evidence
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """What a figure must reach in one case."""
+
+    policy: CharacterPolicy
+    rival: str | None = None
+    """The context set that fits the character best."""
+    rival_fit: float | None = None
+
+    @classmethod
+    def against(cls, context: Mapping[str, Sequence[Measured]], policy: CharacterPolicy) -> "Calibration":
+        """The context can only raise the threshold."""
+        fits = {
+            name: float(np.quantile([one.fit for one in figures], policy.context_quantile, method="nearest"))
+            for name, figures in context.items()
+        }
+        rival = max(fits, key=fits.__getitem__, default=None)
+        return cls(policy, rival, None if rival is None else fits[rival])
+
+    @property
+    def is_crowded(self) -> bool:
+        """Whether figures that are not the character fit nearly as well as its own pictures."""
+        return self.rival_fit is not None and self.rival_fit > self.policy.max_context_fit
+
+    def needed(self, figure: Measured) -> float:
+        above_context = 0 if self.rival_fit is None else self.rival_fit + self.policy.context_lead
+        return max(least_fit(figure, self.policy), above_context)
+
+    def appears(self, figure: Measured) -> bool:
+        return figure.fit >= self.needed(figure)
+
+    def is_clear(self, figure: Measured) -> bool:
+        return figure.fit >= self.needed(figure) + self.policy.clear_lead
+
+    def decide_set(self, shots: Sequence[Sequence[Measured]]) -> CharacterReason:
+        """Near-duplicates are in one shot, and count once. Among many pictures, a few pass by chance."""
+        clear, passing = (sum(any(map(test, shot)) for shot in shots) for test in (self.is_clear, self.appears))
+        if binom.sf(clear - 1, len(shots), self.policy.chance_of_clear) < self.policy.significance:
+            return CharacterReason.CLEAR_APPEARANCE
+        if binom.sf(passing - 1, len(shots), self.policy.chance_of_passing) < self.policy.significance:
+            return CharacterReason.MANY_APPEARANCES
+        return CharacterReason.WITHIN_CHANCE if passing else CharacterReason.NO_APPEARANCE

@@ -1,0 +1,70 @@
+"""The characters that `case.toml` asserts: which of the plaintiff's works show each, and where a person marked it."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from likeness.evidence.exhibits.exhibit_list import fold
+from likeness.evidence.settings import CharacterTable
+from likeness.evidence.works import Work
+from likeness.records.basis import Box
+from likeness.records.evidence import Mark
+
+
+@dataclass(frozen=True, eq=False)
+class Asserted:
+    name: str
+    folder: str
+    works: list[Work]
+    marked: dict[Work, Box]
+    """The first mark on each work whose label is the character's name."""
+    other_marks: list[Mark]
+    """Those on its works that name no character, and so may name a part."""
+
+
+def asserted_characters(tables: Sequence[CharacterTable], plaintiff: list[Work], marks: list[Mark]) -> list[Asserted]:
+    names = {table.name.casefold() for table in tables}
+
+    def asserted(table: CharacterTable) -> Asserted:
+        # The plaintiff's folder has several accepted spellings, and may be left out of the path.
+        start = f"{fold(table.works)}/"
+        starts = (start, start.removeprefix("plaintiff/"))
+        paths = {work: f"{fold(work.path)}/" for work in plaintiff}
+        works = {w.ref: w for w, path in paths.items() if path.startswith(start) or _within(path).startswith(starts)}
+        own = [mark for mark in marks if mark.ref in works]
+        marked = {works[m.ref]: m.box for m in reversed(own) if m.label.casefold() == table.name.casefold()}
+        others = [mark for mark in own if mark.label.casefold() not in names]
+        return Asserted(table.name, table.works, [*works.values()], marked, others)
+
+    return [*map(asserted, tables)]
+
+
+def as_toml(table: CharacterTable) -> str:
+    name, works = (json.dumps(text, ensure_ascii=False) for text in (table.name, table.works))
+    return f"[[character]]\nname = {name}\nworks = {works}\n"
+
+
+def _within(path: str) -> str:
+    return path.partition("/")[2]
+
+
+def character_problems(characters: Sequence[Asserted], *, remarking: bool) -> list[str]:
+    """While `remarking`, the marks that tell two characters apart may still be missing."""
+    names = Counter(one.name.casefold() for one in characters)
+    problems = [
+        f"case.toml has two characters named {name}. Give each its own name." for name in names if names[name] > 1
+    ]
+    problems += [
+        f"case.toml says that {one.name} is shown in {one.folder}, which holds none of the plaintiff's pictures. "
+        "Give a folder or a film within plaintiff/, as a path from the case folder, or remove `works`."
+        for one in characters
+        if not one.works
+    ]
+    uses = Counter(frozenset(one.works) for one in characters)
+    return problems + [
+        f"case.toml gives {one.name} the same works as another character, so nothing says which figure is meant. "
+        f"Give each character its own folder as `works`, or run `likeness case mark` and label a box {one.name}."
+        for one in characters
+        if one.works and uses[frozenset(one.works)] > 1 and not one.marked and not remarking
+    ]

@@ -1,0 +1,71 @@
+"""How a character is learned, found and decided. docs/characters.md explains each step."""
+
+from pydantic import BaseModel, Field
+
+from likeness.method.features import ExtractorSpec
+
+CHARACTER_EXTRACTOR = ExtractorSpec(
+    backbone="vit_small_patch14_reg4_dinov2.lvd142m", depths=(9 / 12,), grid=16, patch_depth=0, patch_width=None
+)
+
+
+class LocatingSpec(BaseModel, frozen=True):
+    slack: float = Field(0.07, title="How much less than the upper quartile a figure's patch may recur")
+    ridge: float = Field(0.008, title="Ridge penalty")
+    box_level: float = Field(0.5, title="Share of the strongest response at which a figure's box ends")
+    max_figures: int = Field(3, title="Figures examined in a picture, at most")
+    min_strength: float = Field(0.25, title="Weakest figure examined, as a share of the strongest")
+    margin: float = Field(1.15, title="Side of a close-up, in lengths of its figure")
+    min_window: float = Field(0.12, title="Smallest close-up, as a share of the picture")
+    zoom_below: float = Field(0.55, title="Share of a close-up that its figure must fill")
+
+
+class LearningSpec(BaseModel, frozen=True):
+    min_pictures: int = Field(5, title="Fewest distinct pictures of a character")
+    max_pictures: int = Field(48, title="Most pictures from which it is learned")
+    trial_pictures: int = Field(8, title="Pictures that are tried for a figure that nobody asserted")
+    recurring_share: float = Field(2 / 3, title="Share of those in which a patch should recur")
+    min_consensus: float = Field(0.3, title="Least fit of a picture to the others, to be learned from")
+    trait_share: float = Field(0.3, title="Share of a figure's patches that serve as its traits")
+    best_pictures: int = Field(3, title="Best-fitting pictures that a fit is averaged over")
+    bank_quantile: float = Field(0.98, title="Quantile of the bank's figures at which the fit is 0")
+    parts: int = Field(7, title="Parts into which a character is divided, at most")
+    part_share: float = Field(0.5, title="Share of a figure's patches at which a part may start")
+    part_seeds: int = Field(200, title="Parts that are tried")
+    part_members: float = Field(0.4, title="Share of the pictures that a part's template is made from")
+    min_part_lead: float = Field(0.08, title="Least lead of a part over the bank, in cosine")
+    part_side: float = Field(0.32, title="Side of a part's box, as a share of the close-up")
+
+    def members_of(self, pictures: int) -> int:
+        """From how many of so many pictures a part's template is made."""
+        return max(4, round(self.part_members * pictures))
+
+
+class CharacterPolicy(BaseModel, frozen=True):
+    min_steadiness: float = Field(0.08, title="Least steadiness of the plaintiff's figure")
+    min_figure_evidence: float = Field(1.5, title="Least evidence that it is a figure, and not scenery")
+    min_fit: float = Field(0.15, title="Least fit of a figure in another manner")
+    same_manner_fit: float = Field(0.55, title="Least fit of a figure in the plaintiff's own manner")
+    context_quantile: float = Field(0.9, title="Quantile of a context set's fits that must be exceeded")
+    context_lead: float = Field(0.1, title="Lead over that fit")
+    max_context_fit: float = Field(0.75, title="Highest fit of the context that allows a finding")
+    clear_lead: float = Field(0.25, title="Lead over the least fit that makes an appearance clear")
+    chance_of_clear: float = Field(0.005, title="Chance of a clear appearance of another character")
+    chance_of_passing: float = Field(0.2, title="Chance that a similar character reaches the least fit")
+    significance: float = Field(0.05, title="Significance level for the count of appearances")
+    part_within: float = Field(0.8, title="Share of a match that must lie on a figure, to be a part of it")
+    part_below: float = Field(0.5, title="Share of the figure below which such a match is only a part")
+    unasserted_steadiness: float = Field(0.1, title="Least steadiness of a figure that nobody asserted")
+    unasserted_share: float = Field(0.7, title="Share of the pictures that must then show it")
+    common_share: float = Field(0.25, title="Share of a context set that makes a part common")
+
+
+class CharacterSpec(BaseModel, frozen=True):
+    revision: int = Field(1, title="Revision of the method for characters")
+    """Raise it when a change to the code in `characters/`, and to no setting, can change a result."""
+    bank_sha256: str = Field(
+        "2b7c79c4133528ffed19a5722a6a4c10c0a1f05430fe10c07e20172f31745d18", title="Bank of figures, SHA-256"
+    )
+    locating: LocatingSpec = Field(LocatingSpec(), title="Characters: locating a figure")
+    learning: LearningSpec = Field(LearningSpec(), title="Characters: learning")
+    policy: CharacterPolicy = Field(CharacterPolicy(), title="Characters: the finding")
