@@ -3,6 +3,7 @@
 python examples/draw_fictional_case.py casefiles/bramble_v_thistle
 """
 
+import itertools
 import math
 import random
 import sys
@@ -26,12 +27,32 @@ class Character:
     scarf: str | None = None
     square: bool = False
     beak: bool = False
+    stripes: str | None = None
     head: float = 0.95
 
+
+@dataclass(frozen=True)
+class Pose:
+    """The lean of the body, and the range of angles between each limb and the way straight down."""
+
+    lean: float = 0
+    legs: tuple[float, float] = (0, 0.8)
+    arms: tuple[float, float] = (0.5, 2.4)
+
+
+STANDING = Pose()
+NEW_POSES = [
+    Pose(0, legs=(1.3, 1.7), arms=(0.1, 0.4)),  # sitting
+    Pose(0.7, legs=(0.9, 1.3), arms=(1.5, 2.0)),  # leaping
+    Pose(0, legs=(0, 0.1), arms=(2.4, 2.6)),  # cheering
+    Pose(-0.7, legs=(0.9, 1.3), arms=(1.5, 2.0)),
+]
+"""The plaintiff's pictures have none of these."""
 
 BRAMBLE = Character("#e0702c", "#fff1dc", "pointed", 0.13, tail=True, scarf="#2f7d4f")
 THISTLE = replace(BRAMBLE, fur="#d9652f", scarf="#2f7d6f", eyes=0.22, head=1.1)
 GIZMO = Character("#9fb2c4", "#5b6f84", "aerial", 0.24, square=True)
+SORREL = Character("#b9b2a6", "#f4efe6", "tufted", 0.21, tail=True, stripes="#5d564e", head=1.05)
 BEAR = Character("#8a5a3b", "#d9b48f", "round", 0.12, scarf="#b83232")
 OWL = Character("#77689a", "#e4dcf2", "pointed", 0.32, beak=True)
 RABBIT = Character("#ece7df", "#f5c6cf", "long", 0.14, scarf="#3b6fb8")
@@ -92,6 +113,8 @@ def head(pen, who, chance):
     for side in (-1, 1):
         if who.ears == "pointed":
             pen.shape([(side * 0.25, -0.6), (side * chance.uniform(0.7, 1.0), -1.45), (side * 0.92, -0.2)], who.fur)
+        elif who.ears == "tufted":
+            pen.shape([(side * 0.35, -0.7), (side * 0.8, -1.1), (side * 0.9, -0.35)], who.stripes)
         elif who.ears == "round":
             pen.oval(side * 0.72, -0.7, 0.33, 0.33, who.fur)
         elif who.ears == "long":
@@ -105,7 +128,13 @@ def head(pen, who, chance):
         if who.eyes > 0.2:
             pen.oval(gaze + side * 0.38, -0.18, who.eyes, who.eyes, "white")
         pen.oval(gaze + side * 0.38, -0.18, min(who.eyes, 0.15) * 0.7, min(who.eyes, 0.15), INK)
-    if who.beak:
+    if who.stripes:
+        for x in (-0.3, 0, 0.3):
+            pen.shape([(x - 0.09, -0.78), (x + 0.09, -0.78), (x, -0.45)], who.stripes)
+        for side, slope in itertools.product((-1, 1), (-0.2, 0.2)):
+            pen.limb(gaze + side * 0.3, 0.35, math.pi / 2 - side * (math.pi / 2 + slope), 0.5, 0.005, INK)
+        pen.shape([(gaze - 0.12, 0.2), (gaze + 0.12, 0.2), (gaze, 0.38)], "#e59aa5")
+    elif who.beak:
         pen.shape([(gaze - 0.16, 0.15), (gaze + 0.16, 0.15), (gaze, 0.55)], "#e3b134")
     elif who.square:
         pen.oval(gaze, 0.42, 0.45, 0.12, "white", square=True)
@@ -115,31 +144,39 @@ def head(pen, who, chance):
         pen.oval(gaze, 0.52, 0.16, chance.uniform(0.02, 0.1), "#9c3535")
 
 
-def draw(who, chance):
-    """One picture of the character, in a pose and a scene of its own."""
+def draw(who, chance, pose=STANDING):
+    """One picture of the character, in a scene of its own. No two are posed quite alike."""
     image = Image.new("RGB", (SIDE * FINE,) * 2)
     scenery(image, chance)
     place = (chance.uniform(0.3, 0.7) * image.width, chance.uniform(0.6, 0.7) * image.height)
-    pen = Pen(image, place, chance.uniform(0.12, 0.18) * image.width, chance.uniform(-0.3, 0.3), 0.1)
+    pen = Pen(image, place, chance.uniform(0.12, 0.18) * image.width, pose.lean + chance.uniform(-0.3, 0.3), 0.1)
     if who.tail:
         angle = chance.choice([-0.6, math.pi + 0.6]) + chance.uniform(-0.4, 0.4)
         pen.limb(0, 0.6, angle, 1.05, 0.36, who.fur)
         pen.oval(1.85 * math.cos(angle), 0.6 + 1.85 * math.sin(angle), 0.3, 0.22, who.belly, angle)
     for side in (-1, 1):
-        pen.limb(side * 0.3, 0.6, math.pi / 2 - side * chance.uniform(0, 0.8), 0.55, 0.2, who.fur)
-        pen.limb(side * 0.45, -0.4, math.pi / 2 - side * chance.uniform(0.5, 2.4), 0.55, 0.17, who.fur)
+        pen.limb(side * 0.3, 0.6, math.pi / 2 - side * chance.uniform(*pose.legs), 0.55, 0.2, who.fur)
+        pen.limb(side * 0.45, -0.4, math.pi / 2 - side * chance.uniform(*pose.arms), 0.55, 0.17, who.fur)
     pen.oval(0, 0, 0.72, 0.95, who.fur, square=who.square)
-    pen.oval(0, 0.15, 0.42, 0.58, who.belly, square=who.square)
+    if who.stripes:
+        for y in (-0.3, 0.1, 0.5):
+            pen.oval(0, y, 0.6, 0.09, who.stripes)
+    else:
+        pen.oval(0, 0.15, 0.42, 0.58, who.belly, square=who.square)
     if who.scarf:
         pen.limb(0.3, -0.65, chance.uniform(0, 1.3), 0.45, 0.14, who.scarf)
         pen.oval(0, -0.68, 0.68, 0.18, who.scarf)
-    head(Pen(image, pen.at(0, -1.5), pen.size * who.head, pen.tilt + chance.uniform(-0.3, 0.3), 0.07), who, chance)
+    head(
+        Pen(image, pen.at(0, -1.5), pen.size * who.head, pen.tilt - pose.lean / 2 + chance.uniform(-0.3, 0.3), 0.07),
+        who,
+        chance,
+    )
     return image.resize((SIDE, SIDE), Image.Resampling.LANCZOS)
 
 
-def draw_set(who, name, count):
+def draw_set(who, name, count, poses=(STANDING,)):
     chance = random.Random(name)
-    return [draw(who, chance) for _ in range(count)]
+    return [draw(who, chance, poses[number % len(poses)]) for number in range(count)]
 
 
 def copies_of(works):
@@ -156,8 +193,9 @@ def draw_case(folder):
     plaintiff = draw_set(BRAMBLE, "bramble", 24)
     sets = {
         "plaintiff": plaintiff,
-        "defendant/thistle": draw_set(THISTLE, "thistle", 17) + copies_of(plaintiff),
+        "defendant/thistle": draw_set(THISTLE, "thistle", 17, NEW_POSES) + copies_of(plaintiff),
         "defendant/gizmo": draw_set(GIZMO, "gizmo", 16),
+        "defendant/sorrel": draw_set(SORREL, "sorrel", 6, NEW_POSES),
         "context/bear": draw_set(BEAR, "bear", 16),
         "context/owl": draw_set(OWL, "owl", 16),
         "context/rabbit": draw_set(RABBIT, "rabbit", 16),

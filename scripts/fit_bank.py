@@ -81,7 +81,7 @@ def fit_figure_probe(artists, extractor):
     pictures, covered = zip(*(scene(figures, landscapes, chance) for _ in range(SCENES)), strict=True)
     patches, covered = extractor.embed(views.drawn(pictures)).patches, np.array(covered)
     used = ((covered < 0.05) | (covered > 0.6)) & (np.random.RandomState(0).random(covered.shape) < 0.4)
-    probe = LogisticRegression(C=0.002, max_iter=300).fit(20 * unit(patches[used].astype("f")), covered[used] > 0.5)
+    probe = LogisticRegression(alpha=500, max_iter=300).fit(20 * unit(patches[used].astype("f")), covered[used] > 0.5)
     return np.append(20 * probe.coef_, probe.intercept_)
 
 

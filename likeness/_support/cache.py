@@ -28,7 +28,7 @@ class Cache:
         try:
             with _file(self.folder, key).open("rb") as file, np.load(file, allow_pickle=False) as stored:
                 return dict(stored)
-        except (OSError, ValueError, EOFError, BadZipFile, NotImplementedError, RuntimeError):
+        except OSError, ValueError, EOFError, BadZipFile, NotImplementedError, RuntimeError:
             return None  # Absent, or it failed the archive's checksum: either way it is computed again.
 
     def put(self, key: Key, entry: Entry) -> None:

@@ -29,7 +29,7 @@ class ProbeResult:
     appearances: int = 0
     rests_on_surface: bool = False
     """Whether a resemblance is lost once colour, contrast and edges are removed."""
-    lora_off: "ProbeResult | None" = None
+    lora_off: ProbeResult | None = None
     """The same prompts and seeds without the suspect LoRA."""
 
     @property

@@ -49,7 +49,7 @@ def calibrate(finder: CharacterFinder, asserted: Asserted, sets: Sequence[Embedd
 def assess(
     finder: CharacterFinder, asserted: Asserted, sets: Sequence[EmbeddedSet]
 ) -> tuple[CharacterRecord, dict[str, Box]]:
-    """The record, and the character's box in each accused picture in which it appears."""
+    """The record, and the character's box in each accused picture in which a figure may be the character."""
     ready, accused = calibrate(finder, asserted, sets), of_role(sets, Role.DEFENDANT)
     character, calibration, least = ready.character, ready.calibration, finder.spec.policy.min_fit
     steady = character if ready.obstacle in (None, CharacterReason.CONTEXT_FITS) else None
@@ -87,7 +87,7 @@ def assess(
         nearest_in_context=[_shown(s.work, s.box, s.parts, least) for s in likest],
         parts=_parts(learned, found, ready, asserted.other_marks),
     )
-    return record, {work.ref: one.box for work, one in judged.items() if calibration.appears(one.measured)}
+    return record, {work.ref: one.box for work, one in judged.items() if one.measured.fit >= least}
 
 
 def one_of_each_shot(embedded: EmbeddedSet, works: Sequence[Work], preferred: Container[Work] = ()) -> list[Work]:

@@ -12,17 +12,23 @@ from likeness.records.codes import CharacterReason
 
 @dataclass(frozen=True)
 class Measured:
-    """One figure. Both numbers are 0 for the bank's likest figures, and 1 for the plaintiff's middle picture."""
+    """One figure. The numbers are 0 for the bank's likest figures, and 1 for the plaintiff's middle picture."""
 
     fit: float
     """To the character's traits."""
     manner: float
     """How far it is drawn as the plaintiff's figures are."""
+    own_low: float = 0
+    """The fit that nearly all of the plaintiff's own pictures reach."""
 
 
 def least_fit(figure: Measured, policy: CharacterPolicy) -> float:
-    """A shared hand or medium makes any two characters alike, so a figure that shares it must fit more closely."""
-    return max(policy.min_fit, policy.same_manner_fit * figure.manner)
+    """A shared hand or medium makes any two characters alike, so a figure that shares it must fit more closely.
+
+    Where the plaintiff's pictures hardly vary, a figure in just their manner must fit nearly as they do.
+    """
+    same_hand = float(np.interp(figure.manner, policy.same_hand_manners, (0, 1)))
+    return max(policy.min_fit, policy.same_manner_fit * figure.manner, same_hand * (figure.own_low - policy.own_slack))
 
 
 def is_steady(steadiness: float, figure_evidence: float, policy: CharacterPolicy) -> bool:
@@ -40,7 +46,7 @@ class Calibration:
     rival_fit: float | None = None
 
     @classmethod
-    def against(cls, context: Mapping[str, Sequence[Measured]], policy: CharacterPolicy) -> "Calibration":
+    def against(cls, context: Mapping[str, Sequence[Measured]], policy: CharacterPolicy) -> Calibration:
         """The context can only raise the threshold."""
         fits = {
             name: float(np.quantile([one.fit for one in figures], policy.context_quantile, method="nearest"))

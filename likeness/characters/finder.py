@@ -109,7 +109,8 @@ class CharacterFinder:
         self, character: Character, works: Sequence[Work], stage: str, describe: Callable[[Figure, Measured], T]
     ) -> list[T]:
         def best(figures: list[Figure]) -> T:
-            measured = [*map(Measured, character.fit(figures).tolist(), character.manner(figures).tolist())]
+            pairs = zip(character.fit(figures).tolist(), character.manner(figures).tolist(), strict=True)
+            measured = [Measured(fit, manner, character.traits.own_low) for fit, manner in pairs]
             at = int(np.argmax([one.fit - least_fit(one, self.spec.policy) for one in measured]))
             return describe(figures[at], measured[at])
 

@@ -12,7 +12,7 @@ from likeness.records.matches import Match
 
 
 def regraded(match: Match, figures: Mapping[str, Box], policy: CharacterPolicy) -> Match:
-    """`figures` has the box of the character in each accused picture in which it appears."""
+    """`figures` has the box of the character in each accused picture that may show it."""
     if not match.corresponds or match.accused not in figures:
         return match
     region = (*np.min(match.defendant_region, axis=0), *np.max(match.defendant_region, axis=0))

@@ -30,7 +30,7 @@ class Exemplars:
     """The best match in each figure of the bank."""
 
     @classmethod
-    def of(cls, views: Sequence[Patches], places: Sequence[Array], bank: Bank) -> "Exemplars":
+    def of(cls, views: Sequence[Patches], places: Sequence[Array], bank: Bank) -> Exemplars:
         """`views` holds each figure's close-up, and then each one's mirror image. `places` lists their patches."""
         features = np.concatenate([view.features[rows] for view, rows in zip(views, places, strict=True)])
         mirrored, picture = np.divmod(np.repeat(range(len(views)), [*map(len, places)]), len(views) // 2)
@@ -40,7 +40,7 @@ class Exemplars:
         in_bank = np.hstack(each(lambda block: best_matches(block, bank.figures), blocks, ""))
         return cls(features, picture, mirrored, np.concatenate(places), own, in_bank)
 
-    def of_pictures(self, kept: Array) -> "Exemplars":
+    def of_pictures(self, kept: Array) -> Exemplars:
         """Those of the pictures that are True in `kept`."""
         at = kept[self.picture]
         renumbered = (np.cumsum(kept) - 1)[self.picture[at]]
@@ -71,7 +71,7 @@ class Scale:
     own: float
 
     @classmethod
-    def between(cls, in_bank: Array, own: Array, spec: LearningSpec) -> "Scale":
+    def between(cls, in_bank: Array, own: Array, spec: LearningSpec) -> Scale:
         return cls(float(np.quantile(in_bank, spec.bank_quantile)), float(np.median(own)))
 
     def __call__(self, similarity: Array) -> Array:
@@ -98,6 +98,11 @@ class Traits:
     def in_bank(self) -> Array:
         """Likewise for each figure of the bank."""
         return self._by_picture(self.exemplars.in_bank[:, self._chosen])
+
+    @cached_property
+    def own_low(self) -> float:
+        """The fit that nearly all of the plaintiff's own figures reach."""
+        return float(np.quantile(self._scale(mean_of_best(self.own, self.spec.best_pictures)), self.spec.own_quantile))
 
     def fit(self, figures: Sequence[Array]) -> Array:
         """Each figure is given as the features of its patches."""

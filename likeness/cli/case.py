@@ -217,13 +217,13 @@ def diff(
             say(line, result=True)
 
 
-def _describe_table(table: "TableSummary") -> None:
+def _describe_table(table: TableSummary) -> None:
     sources = f", from: {', '.join(table.designating_columns)}" if table.designating_columns else ""
     say(f"{table.table} designates {table.designated} file{'s' * (table.designated != 1)}{sources}.")
     say(f"  Columns ignored: {', '.join(table.ignored_columns) or 'none'}.")
 
 
-def _name_passed_over(inputs: "list[Input]") -> None:
+def _name_passed_over(inputs: list[Input]) -> None:
     for item in inputs:
         if item.passed_over:
             say(f"not analysed: {item.path}: {item.reason}")

@@ -38,13 +38,13 @@ TrainingSteps = Annotated[int, typer.Option(min=1, help="Of eight examples each,
 Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="For every random draw.")]
 
 
-def _opened(context: typer.Context) -> "likeness.Model":
+def _opened(context: typer.Context) -> likeness.Model:
     """The model that the command's options describe."""
     names = ("model", "lora", "config", "prediction", "steps", "guidance", "device", "precision", "cache_dir")
     return likeness.open_model(**{name: context.params[name] for name in names if name in context.params})
 
 
-def _concept(context: typer.Context) -> "likeness.Concept":
+def _concept(context: typer.Context) -> likeness.Concept:
     given = context.params
     lists = {name: given.get(name) or () for name in ("contents", "surrounding", "triggers")}
     return likeness.describe_concept(given["concept"], kind=given["kind"], generic=given["generic"], **lists)

@@ -1,6 +1,7 @@
 """Settings of the whole process that make long jobs faster. The command line makes them, and the library never does."""
 
 import gc
+import logging
 import sys
 
 _NEW_OBJECTS_BETWEEN_COLLECTIONS = 200_000
@@ -15,3 +16,6 @@ def tune_process() -> None:
     bytes(_LARGEST_BLOCK_KEPT)
     # A thread that calls a library many times would otherwise wait five milliseconds for the interpreter after each.
     sys.setswitchinterval(_SWITCH_SECONDS)
+    # Nothing is compiled, and torch would import its compiler all the same, which then complains at every exit.
+    sys.modules["triton"] = None  # type: ignore[assignment]
+    logging.getLogger("torch.utils.flop_counter").setLevel(logging.ERROR)

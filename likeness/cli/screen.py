@@ -56,7 +56,7 @@ def screen(
     raise typer.Exit(int(result.needs_attention))
 
 
-def _account(result: "likeness.Screening") -> list[str]:
+def _account(result: likeness.Screening) -> list[str]:
     unscreened = result.unscreened
     lines = [f"not used from the library: {path}: {why}" for path, why in result.not_used.items()][:_MOST_NAMED]
     lines += [f"{asset.path}: {asset.status}" for asset in unscreened[:_MOST_NAMED]]

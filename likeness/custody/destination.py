@@ -26,7 +26,7 @@ class Destination:
 
     @classmethod
     @contextmanager
-    def claim(cls, case: Path, out: str | Path | None, cache_dir: str | Path | None) -> Iterator["Destination"]:
+    def claim(cls, case: Path, out: str | Path | None, cache_dir: str | Path | None) -> Iterator[Destination]:
         """Holds the output folder against other builds."""
         layout.require_folder(case)
         root = Path(out) if out else case

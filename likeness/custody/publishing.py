@@ -33,7 +33,7 @@ class Outputs:
     """For each part that exists, by its path from `folder`: the hash of each of its files, by the same kind of path."""
 
     @classmethod
-    def read(cls, folder: Path, parts: Sequence[str] = WHOLE_FOLDER) -> "Outputs":
+    def read(cls, folder: Path, parts: Sequence[str] = WHOLE_FOLDER) -> Outputs:
         """Hashes those of `parts` that exist. They are moved in this order."""
         return cls(folder, {part: _hash_part(folder, part) for part in parts if os.path.lexists(folder / part)})
 
@@ -46,7 +46,7 @@ class Outputs:
         """One hash of every name and every file."""
         return hashlib.sha256(format_sums(self.hashes)).hexdigest()
 
-    def holds(self, other: "Outputs", part: str) -> bool:
+    def holds(self, other: Outputs, part: str) -> bool:
         """Whether these have an exact copy of a part of `other`. A link or an unreadable file equals nothing."""
         return self.parts.get(part) == other.parts[part] and UNREADABLE not in other.parts[part].values()
 

@@ -25,10 +25,10 @@ class Lora:
     def rank(self) -> int:
         return len(next(iter(self.layers.values()))[0])
 
-    def __mul__(self, weight: float) -> "Lora":
+    def __mul__(self, weight: float) -> Lora:
         return Lora({name: (down, weight * up) for name, (down, up) in self.layers.items()})
 
-    def __neg__(self) -> "Lora":
+    def __neg__(self) -> Lora:
         return self * -1
 
     def tensors(self) -> dict[str, torch.Tensor]:
@@ -40,7 +40,7 @@ class Lora:
         }
 
     @classmethod
-    def from_tensors(cls, tensors: dict[str, torch.Tensor]) -> "Lora":
+    def from_tensors(cls, tensors: dict[str, torch.Tensor]) -> Lora:
         names = sorted(key.removesuffix(_DOWN) for key in tensors if key.endswith(_DOWN))
         return cls({name.removeprefix("unet."): (tensors[name + _DOWN], tensors[name + _UP]) for name in names})
 
@@ -48,7 +48,7 @@ class Lora:
         return {name: matrix.numpy() for name, matrix in self.tensors().items()}
 
     @classmethod
-    def from_entry(cls, entry: Entry) -> "Lora":
+    def from_entry(cls, entry: Entry) -> Lora:
         return cls.from_tensors({name: torch.from_numpy(array) for name, array in entry.items()})
 
     def digest(self) -> str:

@@ -200,7 +200,7 @@ class Model:
             self.pipeline.enable_lora()
 
     @contextmanager
-    def with_lora(self, lora: Lora) -> Iterator["Adapter"]:
+    def with_lora(self, lora: Lora) -> Iterator[Adapter]:
         """Applies `lora` within the block. It is not fused, since unfusing does not restore the weights exactly."""
         unet, shapes = self.pipeline.unet, self.shapes()
         if any(shapes.get(name) != (down.shape[1], len(up)) for name, (down, up) in lora.layers.items()):

@@ -33,7 +33,7 @@ class Layout:
     """The name of each part's class."""
 
     @classmethod
-    def read(cls, folder: Path) -> "Layout":
+    def read(cls, folder: Path) -> Layout:
         try:
             index = json.loads((folder / INDEX).read_bytes())
             pipeline = str(index["_class_name"])

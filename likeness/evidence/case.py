@@ -45,7 +45,7 @@ class WorkSet:
     provenance: Provenance = field(default_factory=Provenance)
 
     @classmethod
-    def loose(cls, name: str, role: Role, works: list[Work]) -> "WorkSet":
+    def loose(cls, name: str, role: Role, works: list[Work]) -> WorkSet:
         """A set whose subfolders are not sources."""
         return cls(name, role, works, [work.locator and work.path for work in works])
 

@@ -46,7 +46,7 @@ def _read(text: str, day_first: bool) -> str | None:
     try:
         defaults = (datetime.datetime(year, month, month) for year, month in ((4, 1), (8, 3)))
         first, second = (parser.parse(text, default=one, ignoretz=True, dayfirst=day_first).date() for one in defaults)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
     if first.year != second.year or not re.search(rf"(?<!\d){first.year:04}(\d{{4}})?(?!\d)", text):
         return None

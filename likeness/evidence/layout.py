@@ -69,7 +69,7 @@ class Listing:
     folders: list[str]
     problems: list[str]
 
-    def spelled_as(self, recorded: AbstractSet[str]) -> "Listing":
+    def spelled_as(self, recorded: AbstractSet[str]) -> Listing:
         """The same files, each under the `recorded` path that differs from its own only in how accents are encoded.
 
         macOS may store é as e and a combining accent, and other tools put the two together again. Each recorded path

@@ -41,7 +41,7 @@ class Features:
     patches: Array
     """The features of each square of the grid, at one depth."""
 
-    def split(self, sizes: Sequence[int]) -> list["Features"]:
+    def split(self, sizes: Sequence[int]) -> list[Features]:
         parts = (np.split(array, np.cumsum(sizes)[:-1]) for array in (self.vectors, self.pooled, self.patches))
         return [Features(*part) for part in zip(*parts, strict=True)]
 
@@ -151,7 +151,7 @@ class Extractors:
     @classmethod
     def open(
         cls, method: MethodSpec, analysis: AnalysisTable, folder: Path, device: DeviceName, cache: Cache
-    ) -> "Extractors":
+    ) -> Extractors:
         """`folder` is the one from which `analysis` names its weights."""
         return cls(method.extractors, choose_device(device, analysis.precision), cache, weights_files(analysis, folder))
 

@@ -37,7 +37,7 @@ class Keypoints:
         return coarse_edges(self.grey, self.spec)
 
     @cached_property
-    def mirror(self) -> "Keypoints":
+    def mirror(self) -> Keypoints:
         """Those of the mirror image, without detecting anything again."""
         points = (self.points * (-1, 1, 1, -1) + (self.size[0] - 1, 0, 0, np.pi)).astype(np.float32)
         grey, descriptors = cv2.flip(self.grey, 1), self.descriptors[:, _MIRROR_ORDER]

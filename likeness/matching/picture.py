@@ -22,7 +22,7 @@ class Picture:
     locator: str | None = None
 
     @classmethod
-    def of(cls, works: Sequence[Work], pooled: Array, patches: Array) -> list["Picture"]:
+    def of(cls, works: Sequence[Work], pooled: Array, patches: Array) -> list[Picture]:
         rows = zip(works, pooled, patches, strict=True)
         return [cls(work.path, whole(work), summary, squares, work.locator) for work, summary, squares in rows]
 

@@ -18,7 +18,7 @@ class CoarseEdges:
     detailed: Array
 
     @classmethod
-    def at(cls, grey: Array, box: Region, spec: KeypointSpec) -> "CoarseEdges":
+    def at(cls, grey: Array, box: Region, spec: KeypointSpec) -> CoarseEdges:
         (left, top, width, height), squares, cell = box, spec.prefilter_squares, spec.prefilter_cell
         part = grey[top : top + height, left : left + width]
         small = cv2.resize(part, (squares * cell,) * 2, interpolation=cv2.INTER_AREA).astype(np.float32)
@@ -28,7 +28,7 @@ class CoarseEdges:
         energy = np.einsum("ij,ij->i", rows, rows)
         return cls(box, rows / np.sqrt(energy + 0.05)[:, None], energy > 1)
 
-    def agreement(self, other: "CoarseEdges") -> float:
+    def agreement(self, other: CoarseEdges) -> float:
         """How alike the edges run, on average, in the squares where either has any."""
         detailed = self.detailed | other.detailed
         return float(np.abs(np.einsum("ij,ij->i", self.slopes, other.slopes))[detailed].mean()) if detailed.any() else 1

@@ -74,7 +74,7 @@ class MethodSpec(BaseModel, frozen=True):
         studied = self.model_dump_json(include={"media", "character", "character_extractor"})
         return hashlib.sha256(studied.encode()).hexdigest()
 
-    def with_backbone(self, backbone: str) -> "MethodSpec":
+    def with_backbone(self, backbone: str) -> MethodSpec:
         return self.model_copy(update={"main_extractor": self.main_extractor.model_copy(update={"backbone": backbone})})
 
     def settings(self) -> list[Setting]:

@@ -32,7 +32,7 @@ def fit(rows: Array, labels: Array, spec: ScoreSpec) -> LogisticRegression:
     """Each set weighs the same, so that no score reflects how many images a party chose to supply."""
     totals = np.bincount(labels)
     balanced = len(labels) / (len(totals) * totals[labels])
-    model = LogisticRegression(C=spec.inverse_penalty, solver="newton-cg", tol=spec.tolerance / len(labels))
+    model = LogisticRegression(alpha=1 / spec.inverse_penalty, solver="newton-cg", tol=spec.tolerance / len(labels))
     return model.fit(rows, labels, sample_weight=balanced)
 
 

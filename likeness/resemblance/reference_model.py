@@ -89,7 +89,7 @@ class ReferenceModel:
         )
 
     @cached_property
-    def without_each_fold(self) -> list["ReferenceModel"]:
+    def without_each_fold(self) -> list[ReferenceModel]:
         """This model, fitted again without each fold of every reference set's groups."""
         folds = self._spec.sampling.folds
 

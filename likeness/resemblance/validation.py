@@ -99,7 +99,7 @@ def _record(
     names: list[str], works: list[Work], labels: Array, probabilities: Array, left_out: list[str]
 ) -> Validation:
     predicted = probabilities.argmax(axis=1)
-    precision, recall, f1, _ = precision_recall_fscore_support(labels, predicted, zero_division=0)
+    precision, recall, f1, _ = precision_recall_fscore_support(labels, predicted, average=None, zero_division=0)
     mistakes = [
         Misclassified(
             path=work.path, locator=work.locator, actual=names[actual], predicted=names[guess], probability=row[guess]

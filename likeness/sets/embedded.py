@@ -42,7 +42,7 @@ class EmbeddedSet:
     provenance: Provenance = field(default_factory=Provenance)
 
     @classmethod
-    def of_independent(cls, name: str, works: list[Work], features: Features) -> "EmbeddedSet":
+    def of_independent(cls, name: str, works: list[Work], features: Features) -> EmbeddedSet:
         """A set in which every picture counts by itself. `works` is empty for pictures that come from no file."""
         rows = np.arange(len(features.vectors))
         groups = numbered_by_content(rows, works) if works else rows
@@ -94,7 +94,7 @@ class EmbeddedSet:
         named = sorted(set(names)) if any(self.sources) else []
         return {name or "(loose files)": np.flatnonzero(names == name) for name in named}
 
-    def take(self, rows: Array) -> "EmbeddedSet":
+    def take(self, rows: Array) -> EmbeddedSet:
         """Some of the works, with their features and groups alone."""
         groups = np.unique(self.groups[rows], return_inverse=True)[1]
         works = [self.works[row] for row in rows] if self.works else []
@@ -102,14 +102,14 @@ class EmbeddedSet:
         vectors, pooled, shots, layouts = arrays
         return EmbeddedSet(self.name, works, vectors, pooled, shots, layouts, groups)
 
-    def subset(self, rows: Array, fewest_groups: int) -> "EmbeddedSet":
+    def subset(self, rows: Array, fewest_groups: int) -> EmbeddedSet:
         """Some of the works as a set in their own right, grouped by layout if they hold too few sources."""
         taken = self.take(rows)
         if taken.group_count >= fewest_groups:
             return taken
         return replace(taken, groups=np.unique(taken.layouts, return_inverse=True)[1])
 
-    def at_most(self, count: int) -> "EmbeddedSet":
+    def at_most(self, count: int) -> EmbeddedSet:
         """Up to `count` works, from as many groups as possible. Groups with lower numbers come first."""
         if len(self) <= count:
             return self

@@ -70,7 +70,7 @@ def _build(
     advise: Callable[[str], None] | None,
     *,
     pdf: bool,
-) -> tuple[Findings, "Networks"]:
+) -> tuple[Findings, Networks]:
     """The libraries take seconds to import. Each is imported only when needed, while other cores find keypoints."""
     cache = destination.cache
     compared = [work for works in case.sets if works.role != Role.CONTEXT for work in works.works]
@@ -100,7 +100,7 @@ def _build(
 
 
 def _build_public_edition(
-    findings: Findings, case: Case, method: MethodSpec, destination: Destination, networks: "Networks", *, pdf: bool
+    findings: Findings, case: Case, method: MethodSpec, destination: Destination, networks: Networks, *, pdf: bool
 ) -> None:
     from threadpoolctl import threadpool_limits
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from likeness.diffusion.checkpoint import Checkpoint
 
 
-def find_suspect(source: ModelSource, base: Path) -> "Checkpoint":
+def find_suspect(source: ModelSource, base: Path) -> Checkpoint:
     with software.needing_extra("audit"):
         from likeness.diffusion.checkpoint import Checkpoint
     return Checkpoint(source, base)
@@ -25,11 +25,11 @@ def find_suspect(source: ModelSource, base: Path) -> "Checkpoint":
 @dataclass(frozen=True)
 class Networks:
     extractors: Extractors
-    suspects: list["Checkpoint"]
+    suspects: list[Checkpoint]
     """The model of each audit."""
 
     @classmethod
-    def open(cls, case: Case, method: MethodSpec, device: DeviceName, cache: Cache) -> "Networks":
+    def open(cls, case: Case, method: MethodSpec, device: DeviceName, cache: Cache) -> Networks:
         suspects = [find_suspect(table, case.folder) for table in case.settings.audit]
         extractors = Extractors.open(method, case.settings.analysis, case.folder, device, cache)
         if case.characters or any(audit.kind == "character" for audit in case.settings.audit):

@@ -158,7 +158,7 @@ def _screen(screener: Screener, ignore: Sequence[str], scheduler: str | None) ->
 
 
 def _audit(
-    screener: Screener, judge: FolderJudge, options: Mapping[str, object], suspect: "Checkpoint", report: Path
+    screener: Screener, judge: FolderJudge, options: Mapping[str, object], suspect: Checkpoint, report: Path
 ) -> dict[str, Audit]:
     """Each holder is asked for by the name of its folder."""
     from likeness.audit.outputs import OutputStore

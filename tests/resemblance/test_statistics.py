@@ -214,7 +214,7 @@ def test_the_last_bits_of_the_features_do_not_move_an_images_score():
         ).probabilities(accused)[:, 0]
         for _ in range(2)
     ]
-    exact = LogisticRegression(C=SPEC.score.inverse_penalty, solver="newton-cg", tol=1e-10)
+    exact = LogisticRegression(alpha=1 / SPEC.score.inverse_penalty, solver="newton-cg", tol=1e-10)
     exact.fit((scale := Standardiser(sets))(np.concatenate(sets)), labels_of(sets))
     assert np.abs(scores - exact.predict_proba(scale(accused))[:, 0]).max() < 0.01
 

@@ -42,7 +42,7 @@ def _cells(path: str, file: Path) -> set[str]:
             data = stream.read(_SEARCHED_BYTES)
         if path.lower().endswith(_WORKBOOKS):
             return {cell for sheet in read_workbook(path, data) for row in sheet.rows for cell in row}
-    except (OSError, IntakeError):
+    except OSError, IntakeError:
         return set()
     text = data.decode("utf-8-sig", "replace") if path.lower().endswith(_TEXT) else ""
     return {cell.strip() for cell in re.split(r'[,;\t|"\r\n]', text)}

@@ -32,7 +32,7 @@ class Encoding:
     """An exponent that takes the place of `transfer`."""
 
     @classmethod
-    def from_code_points(cls, primaries: int, transfer: int) -> "Encoding | None":
+    def from_code_points(cls, primaries: int, transfer: int) -> Encoding | None:
         """None for ordinary colour, which viewers show as sRGB."""
         if primaries not in _WIDE_PRIMARIES and transfer not in (_LINEAR, _PQ, _HLG):
             return None

@@ -85,7 +85,7 @@ def _decoder(stream: av.VideoStream, *, strict: bool) -> av.VideoCodecContext:
     return decoder
 
 
-def _to_declared_end(container: InputContainer, stream: av.VideoStream) -> Iterator["av.Packet[Any]"]:
+def _to_declared_end(container: InputContainer, stream: av.VideoStream) -> Iterator[av.Packet[Any]]:
     """The video's packets. A film that is shorter than its header says is refused."""
     declared, ending, count = (container.duration or 0) / 1e6, 0.0, 0
     require_short(declared)

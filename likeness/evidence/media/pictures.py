@@ -17,7 +17,7 @@ from likeness.records.codes import NotAnalysed
 
 def pictures_in(
     data: bytes, region: Region | None = None, spec: MediaSpec = DEFAULT_MEDIA, longest: int | None = None
-) -> Generator[tuple[str | None, Decoded], None, None]:
+) -> Generator[tuple[str | None, Decoded]]:
     """Decodes each picture as a viewer shows it. The format is told by the content.
 
     Args:
@@ -43,7 +43,7 @@ def pictures_in(
             yield found[0], decoded
 
 
-def _rasters(data: bytes, spec: MediaSpec) -> Generator[Located, None, None]:
+def _rasters(data: bytes, spec: MediaSpec) -> Generator[Located]:
     if (image := stills.open_image(data)) is not None:
         yield from stills.image_rasters(image, data, spec)
     elif tiffs.is_tiff(data):

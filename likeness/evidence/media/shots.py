@@ -34,7 +34,7 @@ class Frame:
         edges = self.preview - np.asarray(Image.fromarray(self.preview).filter(blur), np.float32)
         return np.asarray(np.sign(edges) * (np.abs(edges) - self.spec.grain_level).clip(0, self.spec.strongest_edge))
 
-    def change(self, other: "Frame") -> float:
+    def change(self, other: Frame) -> float:
         """From 0, for the same picture, to about 0.7 for an unrelated one."""
         whole = np.abs(self.detail).mean() + np.abs(other.detail).mean() + self.spec.least_detail
         return float(np.abs(self.detail - other.detail).mean() / whole)

@@ -78,7 +78,7 @@ def _as_tagged(image: Image.Image) -> Raster:
 def _orientation(image: Image.Image) -> int:
     try:
         orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
-    except (SyntaxError, struct.error):  # Viewers ignore a malformed EXIF block.
+    except SyntaxError, struct.error:  # Viewers ignore a malformed EXIF block.
         return 1
     return orientation if isinstance(orientation, int) else 1
 

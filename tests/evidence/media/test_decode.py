@@ -128,6 +128,6 @@ def test_a_damaged_header_gives_a_picture_or_one_of_our_errors(kind, place, flip
     data[place] ^= flip
     try:
         pixels = next(pictures_in(bytes(data)))[1].pixels
-    except (NotAnImageError, UnreadableError):
+    except NotAnImageError, UnreadableError:
         return
     assert pixels.shape[2:] == (3,)
