@@ -4,18 +4,14 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
 
 from likeness._support.progress import track
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 WORKERS = min(8, os.cpu_count() or 1)
 
 
 @contextmanager
-def in_background(job: Callable[[T], object], items: Sequence[T]) -> Iterator[None]:
+def in_background[T](job: Callable[[T], object], items: Sequence[T]) -> Iterator[None]:
     """The idle cores run `job` on as many items as they can before the block ends. It is for filling a cache."""
     pool = ThreadPoolExecutor(max(1, WORKERS - 1))
     try:
@@ -25,7 +21,7 @@ def in_background(job: Callable[[T], object], items: Sequence[T]) -> Iterator[No
         pool.shutdown(cancel_futures=True)
 
 
-def each(job: Callable[[T], R], items: Sequence[T], stage: str, at_once: int = WORKERS) -> list[R]:
+def each[T, R](job: Callable[[T], R], items: Sequence[T], stage: str, at_once: int = WORKERS) -> list[R]:
     """Run `job` on every item across the cores. The results keep the items' order."""
     pool = ThreadPoolExecutor(min(WORKERS, at_once))
     try:

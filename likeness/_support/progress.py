@@ -3,9 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
-
-T = TypeVar("T")
 
 Listener = Callable[[str, int, int], None]
 """Called with the name of a stage, the steps done and the steps in all."""
@@ -31,7 +28,7 @@ def reporting_to(listener: Listener | None) -> Iterator[None]:
         _listener.reset(token)
 
 
-def track(items: Iterable[T], stage: str, total: int) -> Iterator[T]:
+def track[T](items: Iterable[T], stage: str, total: int) -> Iterator[T]:
     """A stage with no name is part of a larger one, and is not reported."""
     listener = _listener.get()
     if listener is None or not total or not stage:

@@ -11,9 +11,7 @@ from likeness.characters.patches import Patches, PatchReader, smoothed
 from likeness.evidence.works import Work
 from likeness.features import views
 from likeness.method.characters import LocatingSpec
-from likeness.records.basis import Box
-
-WHOLE: Box = (0, 0, 1, 1)
+from likeness.records.basis import WHOLE, Box
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,8 +83,8 @@ def overlap(first: Box, second: Box) -> float:
 
 
 def shared_area(first: Sequence[float], second: Sequence[float]) -> float:
-    return area([*map(max, first[:2], second[:2]), *map(min, first[2:], second[2:])])
+    return area([*np.maximum(first[:2], second[:2]), *np.minimum(first[2:], second[2:])])
 
 
 def area(box: Sequence[float]) -> float:
-    return max(0, box[2] - box[0]) * max(0, box[3] - box[1])
+    return float(max(0, box[2] - box[0]) * max(0, box[3] - box[1]))

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, compress, groupby
-from typing import TypeVar
 
 import numpy as np
 
@@ -20,8 +19,6 @@ from likeness.features import views
 from likeness.features.extractors import Extractors
 from likeness.method.characters import CharacterSpec
 from likeness.records.basis import Box
-
-T = TypeVar("T")
 
 _EMBEDDED_AT_ONCE = 256
 
@@ -105,7 +102,7 @@ class CharacterFinder:
 
         return self._of_best(character, works, stage, sighting)
 
-    def _of_best(
+    def _of_best[T](
         self, character: Character, works: Sequence[Work], stage: str, describe: Callable[[Figure, Measured], T]
     ) -> list[T]:
         def best(figures: list[Figure]) -> T:

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.special import expit
 
 from likeness._support.arrays import Array
-from likeness.characters.figures import WHOLE, Figure, boxes_around, close_ups, inside, needs_closer_look, refined
+from likeness.characters.figures import Figure, boxes_around, close_ups, inside, needs_closer_look, refined
 from likeness.characters.patches import Patches, PatchReader, recurrence_of, smoothed
 from likeness.evidence.works import Work
 from likeness.method.characters import CharacterSpec, LocatingSpec
-from likeness.records.basis import Box
+from likeness.records.basis import WHOLE, Box
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,7 @@ def learn_locator(
     for _ in range(2):
         guess[is_marked] = on_figure[is_marked]
         # The marked pictures together weigh about as much as all the others.
-        trust = np.where(is_marked, max(1, (~is_marked).sum() / max(1, is_marked.sum())), 1)[:, None]
+        trust = np.where(is_marked, max(1, len(marked) / max(1, int(is_marked.sum())) - 1), 1)[:, None]
         wanted, unwanted = ((trust * share / (trust * share).sum()).ravel() for share in (guess, (1.001 - guess) ** 2))
         weights = np.linalg.solve((rows.T * (wanted + unwanted)) @ rows + bank_moments + ridge, rows.T @ wanted)
         response = (rows @ weights).reshape(guess.shape)

@@ -58,7 +58,7 @@ def learn_parts(
     members = [np.sort(one.own)[-spec.members_of(len(figures)) :] for one in candidates]
     scales = [Scale.between(strangers, own, spec) for strangers, own in zip(in_bank.T, members, strict=True)]
     leads, chosen = np.array([scale.own - scale.strangers for scale in scales]), list[int]()
-    for at in np.argsort(-leads, kind="stable"):
+    for at in np.argsort(-leads, kind="stable").tolist():
         if leads[at] >= spec.min_part_lead and not any(_overlap(candidates[at], candidates[o], grid) for o in chosen):
             chosen.append(at)
     chosen = sorted(chosen[: spec.parts], key=lambda at: candidates[at].places.mean())
@@ -96,13 +96,14 @@ def _candidates(
     others = unit(sums[:, 0] - members[..., None] * matched[:, 0])
     own = np.array([(one @ rest.T).max(axis=(0, 1)) for one, rest in zip(blocks, others, strict=True)])
     places = np.array([rows[at] for rows, (_, at) in zip(searched, best, strict=True)])
-    return [*map(_Candidate, unit(sums), places.T, own.T)]
+    return [*map(_Candidate, unit(sums), places.T, own.T, strict=True)]
 
 
 def _overlap(first: _Candidate, second: _Candidate, grid: int) -> bool:
-    """Whether the two are the same part: they often lie in one place, or are mirror images."""
+    """Whether the two are the same part: they often lie in one place, or hold the same patches, as two ears do."""
     apart = np.hypot(*np.subtract(np.divmod(first.places, grid), np.divmod(second.places, grid)))
-    return bool(np.mean(apart < 2.5) > 0.3 or (first.template @ second.template[0]).max() > 0.65)
+    contents = [unit(one.template.reshape(2 * 9, -1).sum(axis=0)) for one in (first, second)]
+    return bool(np.mean(apart < 2.5) > 0.3 or contents[0] @ contents[1] > 0.7)
 
 
 def _blocks_of(patches: Patches) -> Array:

@@ -75,7 +75,8 @@ class Scale:
         return cls(float(np.quantile(in_bank, spec.bank_quantile)), float(np.median(own)))
 
     def __call__(self, similarity: Array) -> Array:
-        return (similarity - self.strangers) / max(self.own - self.strangers, 0.05)
+        scaled: Array = (similarity - self.strangers) / max(self.own - self.strangers, 0.05)
+        return scaled
 
 
 @dataclass(frozen=True, eq=False)

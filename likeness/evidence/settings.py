@@ -4,7 +4,7 @@ import difflib
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
@@ -47,9 +47,6 @@ def _bates_number(text: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9_ .-]{0,30}?[0-9]{1,9}", text):
         raise ValueError("write the first page's number, such as EXP-000001")
     return text
-
-
-T = TypeVar("T", bound=Table)
 
 
 class CaseTable(Table, frozen=True):
@@ -177,7 +174,7 @@ def parse_settings(data: bytes) -> Settings:
         raise IntakeError(*map(_explain, error.errors())) from error
 
 
-def checked(table: type[T], **values: object) -> T:
+def checked[T: Table](table: type[T], **values: object) -> T:
     """A table made from a call's arguments."""
     try:
         return table.model_validate(values)

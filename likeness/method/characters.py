@@ -31,7 +31,7 @@ class LearningSpec(BaseModel, frozen=True):
     bank_quantile: float = Field(0.98, title="Quantile of the bank's figures at which the fit is 0")
     own_quantile: float = Field(0.1, title="Quantile of the plaintiff's own fits that counts as low")
     parts: int = Field(7, title="Parts into which a character is divided, at most")
-    part_share: float = Field(0.5, title="Share of a figure's patches at which a part may start")
+    part_share: float = Field(0.6, title="Share of a figure's patches at which a part may start")
     part_seeds: int = Field(200, title="Parts that are tried")
     part_members: float = Field(0.4, title="Share of the pictures that a part's template is made from")
     min_part_lead: float = Field(0.08, title="Least lead of a part over the bank, in cosine")

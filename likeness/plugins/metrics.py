@@ -102,7 +102,7 @@ def by_lpips(file: Path) -> Measure:
         return total
 
     return lambda before, after: {
-        "LPIPS": float(torch.cat([*map(distances, _batches(before), _batches(after))]).mean())
+        "LPIPS": float(torch.cat([*map(distances, _batches(before), _batches(after), strict=True)]).mean())
     }
 
 

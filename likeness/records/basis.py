@@ -11,6 +11,7 @@ Point = tuple[Rounded, Rounded]
 """Across and down, as fractions of the analysed picture's width and height."""
 Box = tuple[Rounded, Rounded, Rounded, Rounded]
 """Left, top, right and bottom, as fractions likewise."""
+WHOLE: Box = (0, 0, 1, 1)
 Region = tuple[int, int, int, int]
 """Left, top, width and height, in pixels of the upright image."""
 Grid = list[list[Rounded]]

@@ -6,12 +6,13 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
 from likeness._support.arrays import Array, cut_out
-from likeness.records.basis import Box
+from likeness.records.basis import WHOLE, Box
 from likeness.records.characters import ShownFigure
 from likeness.report.character_summary import Pair
 from likeness.report.plates import THUMBNAIL, Strip, face
 
 CLOSE_UP = 200
+_PORTRAIT = 320
 _GAP = 8
 
 
@@ -23,22 +24,35 @@ def outlined(figure: ShownFigure, picture: Array) -> Image.Image:
 
 def portrait(figure: ShownFigure, picture: Array) -> Image.Image:
     """The figure with a little of its surroundings, and no mark."""
-    corners = np.reshape(figure.outline, (2, 2))
-    size = np.array(picture.shape[1::-1])
-    reach = 0.56 * (np.ptp(corners, axis=0) * size).max() / size
-    box = (corners.mean(axis=0) + np.outer([-1, 1], reach)).clip(0, 1).ravel().tolist()
-    return ImageOps.pad(Image.fromarray(cut_out(picture, box)), (320, 320), Image.Resampling.LANCZOS, "white")
+    shown = Image.fromarray(cut_out(picture, _around(figure, picture)))
+    return ImageOps.pad(shown, (_PORTRAIT, _PORTRAIT), Image.Resampling.LANCZOS, "white")
 
 
-def pair_plate(pair: Pair, plaintiff: Array, accused: Array) -> Image.Image:
-    """Each figure outlined, with the number of each part that was found in both."""
-    strip = Strip([plaintiff, accused])
-    for slot, figure in enumerate((pair.plaintiff, pair.accused)):
-        strip.box(slot, figure.outline)
+def portraits(figures: Sequence[ShownFigure], slots: int, *pictures: Array) -> Image.Image:
+    """The chart's first row."""
+    return close_ups(
+        [(WHOLE, True)] * len(figures), slots, *map(np.asarray, map(portrait, figures, pictures, strict=True))
+    )
+
+
+def pair_plate(pair: Pair, *pictures: Array) -> Image.Image:
+    """The two figures, with the number of each part that was found in both."""
+    figures = (pair.plaintiff, pair.accused)
+    windows = [*map(_around, figures, pictures, strict=True)]
+    strip = Strip([*map(cut_out, pictures, windows, strict=True)], side=_PORTRAIT)
+    for slot, (figure, window) in enumerate(zip(figures, windows, strict=True)):
+        corners = np.reshape(window, (2, 2))
         for at in pair.shared_parts:
-            left, top, right, bottom = figure.part_boxes[at]
-            strip.number(slot, ((left + right) / 2, (top + bottom) / 2), at + 1)
+            x, y = (np.reshape(figure.part_boxes[at], (2, 2)).mean(axis=0) - corners[0]) / np.ptp(corners, axis=0)
+            strip.number(slot, (x, y), at + 1)
     return strip.image
+
+
+def _around(figure: ShownFigure, picture: Array) -> list[float]:
+    corners, size = np.reshape(figure.outline, (2, 2)), np.array(picture.shape[1::-1])
+    reach = 0.6 * (np.ptp(corners, axis=0) * size).max() / size
+    box: list[float] = (corners.mean(axis=0) + np.outer([-1, 1], reach)).clip(0, 1).ravel().tolist()
+    return box
 
 
 def close_ups(places: Sequence[tuple[Box, bool]], slots: int, *pictures: Array) -> Image.Image:

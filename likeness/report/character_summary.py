@@ -43,6 +43,11 @@ class CharacterSummary:
         self.charted = {one.name for one in charted[:MAX_CHARTS]}
         """Every set in which the character was not ruled out, and then the two that come nearest of the rest."""
 
+    @property
+    def typical(self) -> list[ShownFigure]:
+        """The plaintiff's figures that its parts fit best."""
+        return sorted(self.record.learned, key=lambda figure: -sum(figure.part_fits))[:CLOSE_UPS]
+
     def examples_of(self, part: int) -> list[ShownFigure]:
         """The plaintiff's figures that the part, counted from 0, fits best."""
         return sorted(self.record.learned, key=lambda figure: -figure.part_fits[part])[:CLOSE_UPS]

@@ -109,7 +109,7 @@ def confusion_chart(validation: Validation, file: Path) -> None:
     with _drawing(file, min(6.0, 1.4 + 0.22 * len(counts))) as figure:
         axes: Axes = figure.subplots()
         axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
-        for row, column in np.argwhere(counts):
+        for row, column in np.argwhere(counts).tolist():
             colour = "white" if shares[row, column] > 0.55 else "black"
             size = min(8.5, 160 / len(counts))
             axes.text(column, row, str(counts[row, column]), ha="center", va="center", color=colour, size=size)

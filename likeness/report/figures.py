@@ -7,7 +7,6 @@ from functools import partial
 from itertools import chain, zip_longest
 from pathlib import Path
 from shutil import copyfile
-from typing import TypeVar
 
 from PIL import Image
 
@@ -24,8 +23,6 @@ from likeness.report.character_figures import CharacterFigures, queue_character,
 from likeness.report.character_summary import Pair, headline_pairs
 from likeness.report.marked_pairs import MarkedPair
 from likeness.report.summary import Summary
-
-T = TypeVar("T")
 
 SAMPLES_PER_SET = 8
 MAX_PLATES = 24
@@ -149,7 +146,7 @@ def _draw_charts(findings: Findings, figures: Figures, report: Path) -> None:
         charts.confusion_chart(findings.validation, report / figures.confusion)
 
 
-def _evenly(items: Sequence[T], most: int) -> list[T]:
+def _evenly[T](items: Sequence[T], most: int) -> list[T]:
     return list(items) if len(items) <= most else [items[step * len(items) // most] for step in range(most)]
 
 

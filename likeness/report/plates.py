@@ -136,7 +136,7 @@ def _lit(picture: Array, grid: Grid) -> Array:
     """Bright where the grid is high, and dark where it is zero or less."""
     grey = np.asarray(ImageOps.autocontrast(_fit(picture, 288).convert("L")), np.float32)
     values = np.array(grid, np.float32).clip(0)
-    heat = cv2.resize(values / max(values.max(), 1e-9), grey.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+    heat = cv2.resize(values / max(float(values.max()), 1e-9), grey.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
     colours = cv2.applyColorMap((heat * 255).astype(np.uint8), cv2.COLORMAP_INFERNO)[..., ::-1]
     blended: Array = (0.62 * colours + 0.38 * grey[..., None]).astype(np.uint8)
     return blended

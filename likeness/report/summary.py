@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TypeVar
 
 from likeness.records.codes import Finding, Grade, Role
 from likeness.records.evidence import Exhibit, SetSummary
@@ -14,8 +13,6 @@ from likeness.report.audit_summary import AuditSummary, count_resembling
 from likeness.report.character_summary import CharacterSummary
 from likeness.report.marked_pairs import marked_pairs
 from likeness.report.wording.settings import StatedSettings
-
-K = TypeVar("K")
 
 _MAX_SETS_WITH_REASONS = 4
 """With more accused sets than this, page one gives the reasons for the inconclusive findings only."""
@@ -147,7 +144,7 @@ class Summary:
         return f"{known} ({path})" if known else path
 
 
-def _by_remark(remarks: Iterable[tuple[K, str]]) -> list[tuple[K, list[str]]]:
+def _by_remark[K](remarks: Iterable[tuple[K, str]]) -> list[tuple[K, list[str]]]:
     """Each distinct remark, with the names of the sets to which it applies."""
     names: dict[K, list[str]] = {}
     for remark, name in remarks:

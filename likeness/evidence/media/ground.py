@@ -44,6 +44,6 @@ def _is_hidden(edges: Array, on_opposite: Array, alpha: Array, spec: MediaSpec) 
     import cv2  # Slow to import, and dark ink never gets this far.
 
     ink = (alpha > spec.ink_opacity * alpha.max()).astype(np.uint8)
-    shapes = cv2.connectedComponents(cv2.dilate(ink, np.ones((3, 3), np.uint8)))[1].ravel()
+    shapes = cv2.connectedComponents(cv2.dilate(ink, np.ones((3, 3), np.uint8)))[1].ravel().astype(int)
     hidden_of_shape, all_of_shape = np.bincount(shapes, hidden.ravel()), np.bincount(shapes, strength.ravel())
     return bool(hidden_of_shape[hidden_of_shape > spec.hidden_shape_share * all_of_shape].sum() > allowed)

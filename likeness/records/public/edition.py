@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
@@ -19,8 +19,6 @@ from likeness.records.public.designated import Designated
 from likeness.records.public.fields import Rule, rules_of
 from likeness.records.public.scrubber import WITHHELD
 from likeness.records.resemblance import Defendant
-
-R = TypeVar("R", bound=Record)
 
 
 def public_edition(findings: Findings, copies: Iterable[str] = ()) -> Findings:
@@ -48,7 +46,7 @@ class _Redactor:
     local: Mapping[str, str] = field(default_factory=dict)
     """The aliases that hold only within the accused set or the audit that is being copied."""
 
-    def record(self, record: R) -> R:
+    def record[R: Record](self, record: R) -> R:
         redactor = self
         if isinstance(record, Defendant):
             redactor = replace(self, local=self.aliases.of_sources(record))

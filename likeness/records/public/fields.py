@@ -130,7 +130,8 @@ FIELDS: Table = {
     audits.Probe: {KEEP: "kind lora outputs standing indication", LABELLED: "name"},
     audits.AuditedModel: {KEEP: "name sha256 files size scheduler prediction steps guidance"},
     audits.Audit: {
-        KEEP: "finding reason_code set_reason_code character_reason_code caution_codes kind model probes checks pictured",
+        KEEP: "finding reason_code set_reason_code character_reason_code caution_codes kind model probes checks "
+        "pictured",
         REFERENCE: "name",
         TEXT: "concept",
         LABELLED: "compared_with decisive_probe",
