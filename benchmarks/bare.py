@@ -1,6 +1,8 @@
 """The least that any method must do: decode each image, and run the backbone once at the fastest precision.
 
-python benchmarks/bare.py FOLDER...     prints the seconds, without those of importing and loading
+python benchmarks/bare.py FOLDER... [--characters]     prints the seconds, without those of importing and loading
+
+With --characters, the network that finds characters is run on each image too.
 """
 
 import sys
@@ -14,7 +16,7 @@ from PIL import Image
 from likeness.features.backbone import load_network
 from likeness.features.device import choose_device
 from likeness.features.weights import find_weights
-from likeness.method.features import DEFAULT_BACKBONE, ExtractorSpec
+from likeness.method.spec import MethodSpec
 
 BATCH = 32
 
@@ -28,12 +30,14 @@ def decoded(file):
 @torch.inference_mode()
 def main():
     device = choose_device()
-    network = load_network(find_weights(DEFAULT_BACKBONE), ExtractorSpec()).eval().to(device.kind, device.dtype)
+    specs = [*MethodSpec().extractors.values()][: 2 if "--characters" in sys.argv else 1]
+    networks = [load_network(find_weights(s.backbone), s).eval().to(device.kind, device.dtype) for s in specs]
     files = [file for folder in sys.argv[1:] for file in Path(folder).rglob("*") if file.suffix in (".jpg", ".png")]
     start = time.perf_counter()
     for at in range(0, len(files), BATCH):
         pixels = torch.from_numpy(np.stack([decoded(file) for file in files[at : at + BATCH]]))
-        network(pixels.to(device.kind, device.dtype).permute(0, 3, 1, 2).contiguous() / 255).cpu()
+        for network in networks:
+            network(pixels.to(device.kind, device.dtype).permute(0, 3, 1, 2).contiguous() / 255).cpu()
     print(time.perf_counter() - start)
 
 

@@ -26,9 +26,10 @@ def main():
     case, rounds = options.case, []
     for _ in range(REPEATS):
         with tempfile.TemporaryDirectory() as out:
-            built, _ = timed(*LIKENESS, "case", "build", case, "--out", out)
-            validation = likeness.read_findings(Path(out, "report", "findings.json")).validation
-        rounds.append((built, *bare(*(case / role for role in Role))))
+            built, peak = timed(*LIKENESS, "case", "build", case, "--out", out)
+            findings = likeness.read_findings(Path(out, "report", "findings.json"))
+        rounds.append((built, *bare(*(case / role for role in Role), *["--characters"] * bool(findings.characters))))
+    validation = findings.validation
     jobs = ["A cold build, with the PDF", "Decoding and embedding alone", "The same, with its imports and loading"]
     seconds = dict(zip(jobs, map(statistics.median, zip(*rounds, strict=True)), strict=True))
 
@@ -36,7 +37,7 @@ def main():
     from likeness.features.device import choose_device
     from likeness.study.recipe import train_recipe
 
-    print(f"{choose_device()}, {choose_device().precision}, {os.cpu_count()} cores")
+    print(f"{choose_device()}, {choose_device().precision}, {os.cpu_count()} cores, {peak:.1f} GB at the peak")
     print(f"likeness: accuracy {validation.accuracy:.1%}" if validation else "likeness: not validated")
     if not options.no_recipe:
         recipe = train_recipe([works.works for works in likeness.check_case(case).sets], seed=0)

@@ -51,7 +51,7 @@ def assess(
 ) -> tuple[CharacterRecord, dict[str, Box]]:
     """The record, and the character's box in each accused picture in which a figure may be the character."""
     ready, accused = calibrate(finder, asserted, sets), of_role(sets, Role.DEFENDANT)
-    character, calibration, least = ready.character, ready.calibration, finder.spec.policy.min_fit
+    character, calibration, least = ready.character, ready.calibration, finder.spec.policy.min_part_fit
     steady = character if ready.obstacle in (None, CharacterReason.CONTEXT_FITS) else None
     found = _search(finder, steady, accused, "Looking for the character") if steady else {}
 
@@ -87,7 +87,7 @@ def assess(
         nearest_in_context=[_shown(s.work, s.box, s.parts, least) for s in likest],
         parts=_parts(learned, found, ready, asserted.other_marks),
     )
-    return record, {work.ref: one.box for work, one in judged.items() if one.measured.fit >= least}
+    return record, {work.ref: one.box for work, one in judged.items() if one.measured.fit >= calibration.policy.min_fit}
 
 
 def one_of_each_shot(embedded: EmbeddedSet, works: Sequence[Work], preferred: Container[Work] = ()) -> list[Work]:
@@ -155,7 +155,7 @@ def _parts(
 
     def part(at: int) -> Part:
         sets = {**accused, **ready.context}
-        counts = {name: sum(s.parts[at][0] >= policy.min_fit for s in some) for name, some in sets.items()}
+        counts = {name: sum(s.parts[at][0] >= policy.min_part_fit for s in some) for name, some in sets.items()}
         return Part(
             number=at + 1,
             marks=named[at],

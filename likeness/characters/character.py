@@ -1,6 +1,6 @@
-"""Learns a character from the plaintiff's pictures of it."""
+"""A character as it was learned, and how a figure is measured against it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,15 +8,11 @@ import numpy as np
 
 from likeness._support.arrays import Array
 from likeness.characters.bank import Bank
-from likeness.characters.figures import Figure, close_ups
-from likeness.characters.locator import Locator, learn_locator
+from likeness.characters.figures import Figure
+from likeness.characters.locator import Locator
 from likeness.characters.parts import Parts, learn_parts
-from likeness.characters.patches import Patches, PatchReader
-from likeness.characters.traits import Exemplars, Scale, Traits, mean_of_best
-from likeness.evidence.works import Work
-from likeness.features import views
-from likeness.method.characters import CharacterSpec, LearningSpec
-from likeness.records.basis import Box
+from likeness.characters.patches import Patches
+from likeness.characters.traits import Scale, Traits, mean_of_best
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,40 +72,6 @@ class Character:
         np.fill_diagonal(own, -1)
         in_bank = self._manner_cosines(self.bank.manners)
         return Scale.between(mean_of_best(in_bank, spec.best_pictures), mean_of_best(own, spec.best_pictures), spec)
-
-
-def learn_character(
-    works: Sequence[Work], marked: Mapping[Work, Box], reader: PatchReader, bank: Bank, spec: CharacterSpec
-) -> Character:
-    """`works` are distinct pictures, and `marked` has the box of the character in any of them that a person marked."""
-    pictures = reader.read([views.whole(work) for work in works], "Learning the character")
-    locator = learn_locator(pictures, [marked.get(work) for work in works], bank.moments, spec)
-    places = [(work, locator.boxes(one)[0]) for work, one in zip(works, pictures, strict=True) if work not in marked]
-    found = [*close_ups([*marked.items()], reader, spec.locating), *locator.examine(places, reader)]
-    figures = sorted(found, key=lambda figure: works.index(figure.work))
-    mirrors = reader.read([views.window(figure.work, figure.window, mirrored=True) for figure in figures])
-    both_ways = [*(figure.patches for figure in figures), *mirrors]
-    exemplars = Exemplars.of(both_ways, [*map(locator.on_character, both_ways)], bank)
-    kept = _showing_the_character(exemplars, np.array([work in marked for work in works]), spec.learning)
-    return Character(
-        locator=locator,
-        figures=[figures[at] for at in np.flatnonzero(kept)],
-        mirrors=[mirrors[at] for at in np.flatnonzero(kept)],
-        set_aside=[figures[at] for at in np.flatnonzero(~kept)],
-        traits=Traits(exemplars.of_pictures(kept), spec.learning),
-        bank=bank,
-    )
-
-
-def _showing_the_character(exemplars: Exemplars, is_marked: Array, spec: LearningSpec) -> Array:
-    """Leaves out titles, scenery and other characters: the pictures that do not fit the rest, or the marked ones."""
-    traits = Traits(exemplars, spec)
-    references = is_marked if is_marked.any() else ~is_marked
-    own, in_bank = (_consensus(one[:, references]) for one in (traits.own, traits.in_bank))
-    scale = Scale(float(np.quantile(in_bank, spec.bank_quantile)), float(np.quantile(own, 0.75)))
-    fits = np.where(is_marked, np.inf, scale(own))
-    kept: Array = fits >= min(spec.min_consensus, np.sort(fits)[-spec.min_pictures])
-    return kept
 
 
 def _consensus(by_picture: Array) -> Array:

@@ -65,6 +65,16 @@ def boxes_around(response: Array, spec: LocatingSpec) -> list[Box]:
     return [boxes[at] for at in order if strengths[at] >= spec.min_strength * strengths.max()]
 
 
+def pieces_of_row(work: Work, box: Box, spec: LocatingSpec) -> list[Box]:
+    """Overlapping squares along a wide box, and none along any other."""
+    left, top, right, bottom = box
+    side = (bottom - top) * work.size[1] / work.size[0]
+    if right - left < spec.row_aspect * side:
+        return []
+    starts = np.linspace(left, right - side, min(2 * spec.max_figures, round(1.5 * (right - left) / side))).tolist()
+    return [(start, top, start + side, bottom) for start in starts]
+
+
 def refined(figure: Figure, response: Array, spec: LocatingSpec) -> Figure:
     """With the box drawn again from the close-up's own response, on its finer grid."""
     left, top, right, bottom = np.clip(within(figure.window, boxes_around(response, spec)[0]), 0, 1).tolist()

@@ -9,9 +9,10 @@ import numpy as np
 from likeness._support.parallel import each
 from likeness._support.progress import track
 from likeness.characters.bank import load_bank
-from likeness.characters.character import Character, learn_character
-from likeness.characters.decision import Measured, is_steady, least_fit
+from likeness.characters.character import Character
+from likeness.characters.decision import Measured, is_steady
 from likeness.characters.figures import Figure, inside
+from likeness.characters.learning import learn_character
 from likeness.characters.parts import Placed, box_at
 from likeness.characters.patches import PatchReader, smoothed
 from likeness.evidence.works import Work
@@ -106,14 +107,13 @@ class CharacterFinder:
         self, character: Character, works: Sequence[Work], stage: str, describe: Callable[[Figure, Measured], T]
     ) -> list[T]:
         def best(figures: list[Figure]) -> T:
-            pairs = zip(character.fit(figures).tolist(), character.manner(figures).tolist(), strict=True)
-            measured = [Measured(fit, manner, character.traits.own_low) for fit, manner in pairs]
-            at = int(np.argmax([one.fit - least_fit(one, self.spec.policy) for one in measured]))
-            return describe(figures[at], measured[at])
+            # The hand is the picture's. A close-up of a crowd, or of a fragment, would disguise it.
+            fits, manner = character.fit(figures), float(character.manner(figures).max())
+            return describe(figures[fits.argmax()], Measured(float(fits.max()), manner, character.traits.own_low))
 
         def in_batch(start: int) -> list[T]:
             batch = works[start : start + _EMBEDDED_AT_ONCE]
-            boxes = map(character.locator.boxes, self._reader.read([views.whole(work) for work in batch]))
+            boxes = map(character.locator.boxes, batch, self._reader.read([*map(views.whole, batch)]), strict=True)
             places = [(work, box) for work, some in zip(batch, boxes, strict=True) for box in some]
             figures = character.locator.examine(places, self._reader)
             return each(best, [[*group] for _, group in groupby(figures, key=lambda figure: figure.work)], "")

@@ -7,7 +7,15 @@ import numpy as np
 from scipy.special import expit
 
 from likeness._support.arrays import Array
-from likeness.characters.figures import Figure, boxes_around, close_ups, inside, needs_closer_look, refined
+from likeness.characters.figures import (
+    Figure,
+    boxes_around,
+    close_ups,
+    inside,
+    needs_closer_look,
+    pieces_of_row,
+    refined,
+)
 from likeness.characters.patches import Patches, PatchReader, recurrence_of, smoothed
 from likeness.evidence.works import Work
 from likeness.method.characters import CharacterSpec, LocatingSpec
@@ -32,8 +40,10 @@ class Locator:
         kept: Array = places[response >= self.spec.box_level * response.max()]
         return kept
 
-    def boxes(self, picture: Patches) -> list[Box]:
-        return boxes_around(self.response(picture), self.spec)
+    def boxes(self, work: Work, picture: Patches) -> list[Box]:
+        """Where to look, the strongest place first. Figures that touch make one wide box, which is also cut up."""
+        boxes = boxes_around(self.response(picture), self.spec)
+        return boxes + [piece for box in boxes for piece in pieces_of_row(work, box, self.spec)]
 
     def examine(self, places: Sequence[tuple[Work, Box]], reader: PatchReader, stage: str = "") -> list[Figure]:
         """The figure at each place. One that turns out to be small in its close-up gets a closer one."""

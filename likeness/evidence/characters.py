@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from likeness.evidence import layout
 from likeness.evidence.exhibits.exhibit_list import fold
 from likeness.evidence.settings import CharacterTable
 from likeness.evidence.works import Work
 from likeness.records.basis import Box
+from likeness.records.codes import Role
 from likeness.records.evidence import Mark
 
 
@@ -28,10 +30,9 @@ def asserted_characters(tables: Sequence[CharacterTable], plaintiff: list[Work],
 
     def asserted(table: CharacterTable) -> Asserted:
         # The plaintiff's folder has several accepted spellings, and may be left out of the path.
-        start = f"{fold(table.works)}/"
-        starts = (start, start.removeprefix("plaintiff/"))
-        paths = {work: f"{fold(work.path)}/" for work in plaintiff}
-        works = {w.ref: w for w, path in paths.items() if path.startswith(start) or _within(path).startswith(starts)}
+        role, _, inner = (given := f"{fold(table.works)}/").partition("/")
+        start = inner if layout.ROLES.get(role) == Role.PLAINTIFF else given
+        works = {work.ref: work for work in plaintiff if f"{fold(work.path)}/".partition("/")[2].startswith(start)}
         own = [mark for mark in marks if mark.ref in works]
         marked = {works[m.ref]: m.box for m in reversed(own) if m.label.casefold() == table.name.casefold()}
         others = [mark for mark in own if mark.label.casefold() not in names]
@@ -43,10 +44,6 @@ def asserted_characters(tables: Sequence[CharacterTable], plaintiff: list[Work],
 def as_toml(table: CharacterTable) -> str:
     name, works = (json.dumps(text, ensure_ascii=False) for text in (table.name, table.works))
     return f"[[character]]\nname = {name}\nworks = {works}\n"
-
-
-def _within(path: str) -> str:
-    return path.partition("/")[2]
 
 
 def character_problems(characters: Sequence[Asserted], *, remarking: bool) -> list[str]:

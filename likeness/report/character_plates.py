@@ -39,7 +39,7 @@ def pair_plate(pair: Pair, *pictures: Array) -> Image.Image:
     """The two figures, with the number of each part that was found in both."""
     figures = (pair.plaintiff, pair.accused)
     windows = [*map(_around, figures, pictures, strict=True)]
-    strip = Strip([*map(cut_out, pictures, windows, strict=True)], side=_PORTRAIT)
+    strip = Strip([*map(cut_out, pictures, windows, strict=True)], side=THUMBNAIL)
     for slot, (figure, window) in enumerate(zip(figures, windows, strict=True)):
         corners = np.reshape(window, (2, 2))
         for at in pair.shared_parts:

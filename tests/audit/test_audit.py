@@ -47,6 +47,16 @@ def test_the_bundled_audit(audited):
     assert audit.model.files["unet/diffusion_pytorch_model.safetensors"] in " ".join(text)
 
 
+def test_a_character_is_found_only_when_it_is_asked_for(tmp_path, build):
+    art.save_works("Pipkin", tmp_path / "plaintiff", 8)
+    declare(tmp_path, *({"concept": name, "kind": "character", "contents": [], "images": 10} for name in art.CHARACTERS))
+    own, other = build(pdf=True).audits
+    assert (own.finding, own.reason_code) == ("reproduces", "draws_the_character")
+    assert other.finding != "reproduces"
+    assert not any(output.appears for output in other.probes[0].outputs)
+    assert "Images that show the character" in " ".join(pages(tmp_path))
+
+
 def test_an_unseen_style_another_name_and_no_comparison(tmp_path, build):
     art.save_works("Noor Haldane", tmp_path / "plaintiff", 12)
     others = {"surrounding": ["Tam Quillon"]}

@@ -5,11 +5,11 @@ from making import METHOD, ROOT
 from likeness.method.features import ExtractorSpec
 from likeness.method.spec import MethodSpec
 
-MEASURING = ("features", "matching", "sets", "resemblance", "audit", "screening")
+MEASURING = ("features", "matching", "sets", "resemblance", "characters", "audit", "screening")
 NO_BEARING_ON_A_FINDING = {
     "_MAX_WORKERS _ROWS_AT_ONCE _EMBEDDED_AT_ONCE _MAX_KEYPOINTS_IN_MEMORY _MAX_BYTES_FOR_HEADS": "memory and threads",
     "_QUICK_GELU _MAX_TOKENS_UNFUSED _KD_TREES _CANVAS": "facts about a library, a network or a drawing",
-    "MAX_LIBRARY_WORKS _CONNECT_SECONDS MOST_PAIRS _MAX_STORED_LINKS": "limits on input and on what is shown",
+    "MAX_LIBRARY_WORKS _CONNECT_SECONDS MOST_PAIRS _MAX_STORED_LINKS _SHOWN": "limits on input and on what is shown",
     "MAX_REDRAWN_CHANGE": "a tolerance of --recompute",
     "MIN_LINKED_KEYPOINTS COMPARED_WITH_ALL SMALLEST_PAGE PAGE_SIDE CELL_SIDE KEYPOINTS_PER_CELL": "the public edition",
 }
@@ -47,14 +47,20 @@ def test_every_studied_setting_changes_the_hash():
         for step in path:
             part = part[step]
         part[name] = part[name][::-1] if isinstance(part[name], tuple) else part[name] + type(part[name])(1)
+        if key == "character_extractor.depths":
+            part[name] = (1.0,)
         return MethodSpec.model_validate(data)
 
     same = {one.key for one in METHOD.settings() if changed(one.key).sha256 == METHOD.sha256}
-    assert {key for key in same if not key.startswith(("audit.", "screening."))} == {"main_extractor.backbone"}
+    assert {key for key in same if not key.startswith(("audit.", "screening.", "character"))} == {
+        "main_extractor.backbone"
+    }
+    of_characters = [one.key for one in METHOD.settings() if one.key.startswith("character")]
+    assert [key for key in of_characters if changed(key).character_sha256 == METHOD.character_sha256] == []
 
 
 def test_a_new_field_names_a_new_extractor():
     class Later(MethodSpec, frozen=True):
         dense_extractor: ExtractorSpec = ExtractorSpec(grid=16)
 
-    assert {name: spec.grid for name, spec in Later().extractors.items()} == {"main": 7, "dense": 16}
+    assert {name: spec.grid for name, spec in Later().extractors.items()} == {"main": 7, "character": 16, "dense": 16}

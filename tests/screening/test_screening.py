@@ -56,6 +56,12 @@ def screen(firm, cache, tmp_path):
     return screen
 
 
+def test_a_character_in_a_new_pose_is_flagged_for_its_own_holder(firm):
+    flagged = {asset: row["holder"] for asset, row in rows(firm / "out").items() if row["reason"] == "character"}
+    assert len(flagged) >= 5
+    assert {(asset.partition("/")[0], holder) for asset, holder in flagged.items()} == {("foxes", "bramble")}
+
+
 def test_copies_come_first_and_an_unreadable_asset_does_not_stop_the_rest(firm):
     found = rows(firm / "out")
     assert [found[f"foxes/{n + 17}.png"]["work"] for n in (1, 2, 3)] == [f"bramble/0{n}.png" for n in (1, 2, 3)]

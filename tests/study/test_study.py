@@ -2,13 +2,14 @@ import json
 import re
 
 import pytest
-from making import METHOD, ROOT, borrow, invoke, pages, painting, write
+from making import BUNDLED, METHOD, ROOT, borrow, invoke, pages, painting, write
 
 import likeness
+from likeness.records.characters import CharacterStudy
 from likeness.records.method import FullStudy
 from likeness.report.study_tables import as_markdown
 from likeness.study import recipe
-from likeness.study.published import error_rates, published_study
+from likeness.study.published import error_rates, published_character_study, published_study
 from likeness.study.rates import rate
 
 
@@ -64,6 +65,27 @@ def test_the_published_studies_are_of_this_specification():
         r"specification has the hash `(\w+)`", (ROOT / "docs/error-rates.md").read_text(encoding="utf-8")
     )
     assert in_docs == [METHOD.sha256] * 2
+
+
+def test_the_published_study_of_characters_is_of_this_specification_and_in_the_report(built):
+    study = published_character_study()
+    assert study.specification_sha256 == METHOD.character_sha256
+    assert as_markdown(study) in (ROOT / "docs/error-rates.md").read_text(encoding="utf-8")
+    assert f"took {study.rates[-1].false_images.share:.1%} of other characters" in pages(built)[0]
+
+
+def test_a_study_of_a_folder_of_characters(tmp_path, cache):
+    for name, source in {"fox": "plaintiff", "robot": "defendant/gizmo"}.items():
+        write(
+            tmp_path / "cast", {f"{name}/{n}.png": (BUNDLED / source / f"0{n}.png").read_bytes() for n in range(1, 8)}
+        )
+    with pytest.raises(likeness.IntakeError, match="two or more characters"):
+        likeness.study_characters(tmp_path / "cast" / "fox")
+    result = invoke("study", tmp_path / "cast", "--characters", "--out", tmp_path / "out", "--cache-dir", cache)
+    (rates,) = CharacterStudy.model_validate_json((tmp_path / "out/study.json").read_bytes()).rates
+    assert (rates.pictures, rates.missed_images.total, rates.false_images.total) == (5, 4, 14)
+    assert (rates.missed_images.count, rates.false_images.count, rates.false_sets.count) == (0, 0, 0)
+    assert "Pictures of other characters taken for it | 0/14" in result.output
 
 
 def test_a_report_prints_the_rates_that_the_docs_publish(built):
