@@ -8,6 +8,7 @@ POPULATION has a subfolder of pictures for each artist. docs/characters.md says 
 import hashlib
 import random
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -35,6 +36,7 @@ isaac-levitan isaac-van-ostade jacob-isaakszoon-van-ruisdael john-henry-twachtma
 louis-vivin maxime-maufra paul-bril piet-mondrian robert-julian-onderdonk stefan-popescu t-c-steele willard-metcalf"""
 KEPT_FOR_TESTING = {"clipart-gerald-g"}
 FLAT_EACH, PAINTINGS_EACH, SCENES, WIDTH, SIDE = 15, 1, 800, 128, 224
+BLUR_WEIGHT = 1.5
 
 
 def cut_from_white(pixels):
@@ -102,6 +104,15 @@ def fit_coding(entries, probe):
     return bank.Coding(**{name: array.astype(np.float16).astype(np.float32) for name, array in fitted.items()})
 
 
+def discounting_blur(coding, sharp, blurred):
+    """Shrinks the directions in which blur moves a patch. Or any enlarged fragment would look like an old film."""
+    pairs = [[Patches(**encode(coding, entry)) for entry in pair] for pair in zip(sharp, blurred, strict=True)]
+    moves = np.concatenate([(first.features - second.features)[first.searched] for first, second in pairs])
+    spreads, axes = np.linalg.eigh(moves.T @ moves)
+    projection = coding.projection @ axes / np.sqrt(1 + BLUR_WEIGHT * spreads / spreads.mean())
+    return replace(coding, projection=projection.astype(np.float16).astype(np.float32))
+
+
 def main(folder):
     sets, _ = read_artists(folder, AnalysisTable(), Cache())
     artists = {one.name: sorted(one.works, key=lambda w: w.sha256) for one in sets if one.name not in KEPT_FOR_TESTING}
@@ -115,14 +126,18 @@ def main(folder):
         views.window(one.work, one.window) for one in close_ups([*zip(works, boxes, strict=True)], reader, locating)
     ]
     closer = extractor.embed_reduced(windows, Reduction())
-    coding = fit_coding(closer, probe)  # Close-ups are what a character is judged on.
+    flat = [at for at, work in enumerate(works) if work.path.startswith(FLAT_ART)][::3]
+    soft = [cv2.GaussianBlur(cv2.resize(windows[at].pixels(), (SIDE, SIDE)), (0, 0), 1.5) for at in flat]
+    blurred = extractor.embed_reduced(views.drawn(soft), Reduction())
+    # Close-ups are what a character is judged on, so the coding is fitted again.
+    coding = discounting_blur(fit_coding(closer, probe), [closer[at] for at in flat], blurred)
     whole, figures = ([Patches(**encode(coding, entry)) for entry in some] for some in (pictures, closer))
     rows = np.pad(np.concatenate([one.features for one in whole]), ((0, 0), (0, 1)), constant_values=1)
     np.savez_compressed(
         bank.FILE,
         **{name: array.astype(np.float16) for name, array in vars(coding).items()},
         # So few levels change a cosine by under 0.01, and halve the file.
-        patches=np.round(36 * np.concatenate([one.features[one.searched] for one in figures])).astype(np.int8),
+        patches=np.round(32 * np.concatenate([one.features[one.searched] for one in figures])).astype(np.int8),
         places=np.concatenate([one.searched for one in figures]).astype(np.uint8),
         counts=[len(one.searched) for one in figures],
         manners=np.array([one.manner for one in figures], np.float16),

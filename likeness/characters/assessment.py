@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from likeness.characters.character import Character
-from likeness.characters.decision import Calibration, Measured, is_steady
+from likeness.characters.decision import Calibration, Measured, is_steady, least_part_fit
 from likeness.characters.figures import overlap
 from likeness.characters.finder import CharacterFinder, Sighting
 from likeness.characters.parts import Placed
@@ -51,15 +51,18 @@ def assess(
 ) -> tuple[CharacterRecord, dict[str, Box]]:
     """The record, and the character's box in each accused picture in which a figure may be the character."""
     ready, accused = calibrate(finder, asserted, sets), of_role(sets, Role.DEFENDANT)
-    character, calibration, least = ready.character, ready.calibration, finder.spec.policy.min_part_fit
+    character, calibration, policy = ready.character, ready.calibration, finder.spec.policy
     steady = character if ready.obstacle in (None, CharacterReason.CONTEXT_FITS) else None
     found = _search(finder, steady, accused, "Looking for the character") if steady else {}
+
+    def sighted(one: Sighting) -> ShownFigure:
+        return _shown(one.work, one.box, one.parts, least_part_fit(one.measured.manner, policy), one.least_like)
 
     def in_set(one: EmbeddedSet) -> CharacterInSet:
         sightings = found.get(one.name, [])
         reason = ready.obstacle or calibration.decide_set(_by_shot(one, sightings))
         best = sorted(sightings, key=lambda s: calibration.needed(s.measured) - s.measured.fit)[:_SHOWN]
-        shown = [_shown(s.work, s.box, s.parts, least, s.least_like) for s in best]
+        shown = [*map(sighted, best)]
         count = None if ready.obstacle else sum(calibration.appears(s.measured) for s in sightings)
         return CharacterInSet(
             name=one.name, finding=reason.finding, pictures=len(one), appearances=count, reason_code=reason, shown=shown
@@ -69,6 +72,7 @@ def assess(
     likest = sorted(chain(*ready.context.values()), key=lambda s: -s.measured.fit)[:1]
     figures, set_aside = (character.figures, character.set_aside) if character else ([], [])
     placed = steady.parts.in_own if steady else [[] for _ in figures]
+    least = least_part_fit(1, policy)
     learned = [_shown(figure.work, figure.box, parts, least) for figure, parts in zip(figures, placed, strict=True)]
     record = CharacterRecord(
         name=asserted.name,
@@ -84,10 +88,10 @@ def assess(
         figure_evidence=character.figure_evidence if character else None,
         rival=calibration.rival,
         rival_fit=calibration.rival_fit,
-        nearest_in_context=[_shown(s.work, s.box, s.parts, least) for s in likest],
+        nearest_in_context=[*map(sighted, likest)],
         parts=_parts(learned, found, ready, asserted.other_marks),
     )
-    return record, {work.ref: one.box for work, one in judged.items() if one.measured.fit >= calibration.policy.min_fit}
+    return record, {work.ref: one.box for work, one in judged.items() if one.measured.fit >= policy.min_fit}
 
 
 def one_of_each_shot(embedded: EmbeddedSet, works: Sequence[Work], preferred: Container[Work] = ()) -> list[Work]:
@@ -155,7 +159,10 @@ def _parts(
 
     def part(at: int) -> Part:
         sets = {**accused, **ready.context}
-        counts = {name: sum(s.parts[at][0] >= policy.min_part_fit for s in some) for name, some in sets.items()}
+        counts = {
+            name: sum(s.parts[at][0] >= least_part_fit(s.measured.manner, policy) for s in some)
+            for name, some in sets.items()
+        }
         return Part(
             number=at + 1,
             marks=named[at],

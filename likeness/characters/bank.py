@@ -24,7 +24,7 @@ class Coding:
     """A linear classifier of figure against ground, with its intercept last."""
     centre: Array
     projection: Array
-    """The mean and the principal axes of patches that lie on figures."""
+    """The mean and the principal axes of patches that lie on figures, less what blur changes."""
     manner_centre: Array
     manner_whitening: Array
     """Likewise for the class token, which at this depth describes the medium and the hand more than the subject."""

@@ -27,8 +27,13 @@ def least_fit(figure: Measured, policy: CharacterPolicy) -> float:
 
     Where the plaintiff's pictures hardly vary, a figure in just their manner must fit nearly as they do.
     """
-    same_hand = float(np.interp(figure.manner, policy.same_hand_manners, (0, 1)))
-    return max(policy.min_fit, policy.same_manner_fit * figure.manner, same_hand * (figure.own_low - policy.own_slack))
+    same_hand = np.interp(figure.manner, policy.same_hand_manners, (0, 1))
+    uniform = np.interp(figure.own_low, policy.uniform_fits, (0, 1))
+    return max(policy.min_fit, policy.same_manner_fit * figure.manner, float(policy.uniform_fit * same_hand * uniform))
+
+
+def least_part_fit(manner: float, policy: CharacterPolicy) -> float:
+    return max(policy.min_part_fit, policy.same_manner_fit * manner)
 
 
 def is_steady(steadiness: float, figure_evidence: float, policy: CharacterPolicy) -> bool:
@@ -68,7 +73,9 @@ class Calibration:
         return figure.fit >= self.needed(figure)
 
     def is_clear(self, figure: Measured) -> bool:
-        return figure.fit >= self.needed(figure) + self.policy.clear_lead
+        """Well above what is needed or, where that is already high, halfway from it to the plaintiff's own."""
+        needed = self.needed(figure)
+        return figure.fit >= needed + min(self.policy.clear_lead, (1 - needed) / 2)
 
     def decide_set(self, shots: Sequence[Sequence[Measured]]) -> CharacterReason:
         """Near-duplicates are in one shot, and count once. Among many pictures, a few pass by chance."""

@@ -1,5 +1,6 @@
 """A match that covers only a piece of a character says that the character recurs, and points to no one work."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
@@ -11,13 +12,18 @@ from likeness.records.codes import Grade
 from likeness.records.matches import Match
 
 
-def regraded(match: Match, figures: Mapping[str, Box], policy: CharacterPolicy) -> Match:
+def regraded(matches: list[Match], figures: Mapping[str, Box], policy: CharacterPolicy) -> list[Match]:
     """`figures` has the box of the character in each accused picture that may show it."""
-    if not match.corresponds or match.accused not in figures:
-        return match
-    region = (*np.min(match.defendant_region, axis=0), *np.max(match.defendant_region, axis=0))
-    figure = figures[match.accused]
-    shared = shared_area(region, figure)
-    if shared >= policy.part_within * area(region) and shared < policy.part_below * area(figure):
-        return match.model_copy(update={"corresponds": False, "grade": Grade.CHARACTER_PART})
-    return match
+    originals = Counter(match.accused for match in matches if match.corresponds)
+
+    def is_part(match: Match) -> bool:
+        region = (*np.min(match.defendant_region, axis=0), *np.max(match.defendant_region, axis=0))
+        shared = shared_area(region, figures[match.accused])
+        most = policy.recurring_part_below if originals[match.accused] > 1 else policy.part_below
+        return policy.part_within * area(region) <= shared < most * area(figures[match.accused])
+
+    as_part = {"corresponds": False, "grade": Grade.CHARACTER_PART}
+    return [
+        match.model_copy(update=as_part) if match.corresponds and match.accused in figures and is_part(match) else match
+        for match in matches
+    ]

@@ -46,12 +46,13 @@ class LearningSpec(BaseModel, frozen=True):
 
 
 class CharacterPolicy(BaseModel, frozen=True):
-    min_steadiness: float = Field(0.08, title="Least steadiness of the plaintiff's figure")
+    min_steadiness: float = Field(0.09, title="Least steadiness of the plaintiff's figure")
     min_figure_evidence: float = Field(1.5, title="Least evidence that it is a figure, and not scenery")
     min_fit: float = Field(0.15, title="Least fit of a figure in another manner")
     same_manner_fit: float = Field(0.52, title="Least fit of a figure in the plaintiff's own manner")
-    same_hand_manners: tuple[float, float] = Field((0.5, 0.85), title="Manners between which the next rule sets in")
-    own_slack: float = Field(0.2, title="Most by which such a figure may fit worse than the plaintiff's own")
+    uniform_fit: float = Field(0.78, title="Least fit in that manner, if the plaintiff's pictures hardly vary")
+    same_hand_manners: tuple[float, float] = Field((0.5, 0.85), title="Manners between which that sets in")
+    uniform_fits: tuple[float, float] = Field((0.75, 0.95), title="Low fits of the plaintiff's between which it does")
     context_quantile: float = Field(0.9, title="Quantile of a context set's fits that must be exceeded")
     context_lead: float = Field(0.1, title="Lead over that fit")
     max_context_fit: float = Field(0.8, title="Highest fit of the context that allows a finding")
@@ -61,7 +62,8 @@ class CharacterPolicy(BaseModel, frozen=True):
     significance: float = Field(0.05, title="Significance level for the count of appearances")
     part_within: float = Field(0.8, title="Share of a match that must lie on a figure, to be a part of it")
     part_below: float = Field(0.5, title="Share of the figure below which such a match is only a part")
-    unasserted_steadiness: float = Field(0.1, title="Least steadiness of a figure that nobody asserted")
+    recurring_part_below: float = Field(0.8, title="The same, if it matches several of the plaintiff's works")
+    unasserted_steadiness: float = Field(0.12, title="Least steadiness of a figure that nobody asserted")
     unasserted_share: float = Field(0.7, title="Share of the pictures that must then show it")
     min_part_fit: float = Field(0.3, title="Least fit at which a part is found")
     common_share: float = Field(0.25, title="Share of a context set that makes a part common")
@@ -71,7 +73,7 @@ class CharacterSpec(BaseModel, frozen=True):
     revision: int = Field(1, title="Revision of the method for characters")
     """Raise it when a change to the code in `characters/`, and to no setting, can change a result."""
     bank_sha256: str = Field(
-        "2b7c79c4133528ffed19a5722a6a4c10c0a1f05430fe10c07e20172f31745d18", title="Bank of figures, SHA-256"
+        "7d4d9ddca8a2b545bab0df61ced0517a16b5aff7bf118a8e1f7c8d0669dc61e3", title="Bank of figures, SHA-256"
     )
     locating: LocatingSpec = Field(LocatingSpec(), title="Characters: locating a figure")
     learning: LearningSpec = Field(LearningSpec(), title="Characters: learning")

@@ -49,7 +49,7 @@ def analyse(
         characters = []
         for asserted in case.characters:
             character, figures = assess(CharacterFinder(method.character, extractors), asserted, sets)
-            matches = [regraded(match, figures, method.character.policy) for match in matches]
+            matches = regraded(matches, figures, method.character.policy)
             characters.append(character)
         audits = _audit(case, method, networks, sets, report, earlier_report) if case.has_audits else []
     summaries, regions = [one.summary for one in sets], any(item.region for item in case.inputs)

@@ -49,7 +49,9 @@ def test_the_bundled_audit(audited):
 
 def test_a_character_is_found_only_when_it_is_asked_for(tmp_path, build):
     art.save_works("Pipkin", tmp_path / "plaintiff", 8)
-    declare(tmp_path, *({"concept": name, "kind": "character", "contents": [], "images": 10} for name in art.CHARACTERS))
+    declare(
+        tmp_path, *({"concept": name, "kind": "character", "contents": [], "images": 10} for name in art.CHARACTERS)
+    )
     own, other = build(pdf=True).audits
     assert (own.finding, own.reason_code) == ("reproduces", "draws_the_character")
     assert other.finding != "reproduces"
