@@ -195,7 +195,7 @@ def draw_case(folder):
         "plaintiff": plaintiff,
         "defendant/thistle": draw_set(THISTLE, "thistle", 17, NEW_POSES) + copies_of(plaintiff),
         "defendant/gizmo": draw_set(GIZMO, "gizmo", 16),
-        "defendant/sorrel": draw_set(SORREL, "sorrel", 6, NEW_POSES),
+        "defendant/sorrel": draw_set(SORREL, "sorrel", 15, NEW_POSES),
         "context/bear": draw_set(BEAR, "bear", 16),
         "context/owl": draw_set(OWL, "owl", 16),
         "context/rabbit": draw_set(RABBIT, "rabbit", 16),

@@ -137,7 +137,7 @@ def main(folder):
         bank.FILE,
         **{name: array.astype(np.float16) for name, array in vars(coding).items()},
         # So few levels change a cosine by under 0.01, and halve the file.
-        patches=np.round(32 * np.concatenate([one.features[one.searched] for one in figures])).astype(np.int8),
+        patches=np.round(32 * np.concatenate([one.searched_features for one in figures])).astype(np.int8),
         places=np.concatenate([one.searched for one in figures]).astype(np.uint8),
         counts=[len(one.searched) for one in figures],
         manners=np.array([one.manner for one in figures], np.float16),

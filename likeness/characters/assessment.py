@@ -41,15 +41,20 @@ def calibrate(finder: CharacterFinder, asserted: Asserted, sets: Sequence[Embedd
         return Calibrated(None, {}, Calibration(policy), CharacterReason.TOO_FEW_PICTURES)
     if not is_steady(character.steadiness, character.figure_evidence, policy):
         return Calibrated(character, {}, Calibration(policy), CharacterReason.NO_STEADY_FIGURE)
-    context = _search(finder, character, of_role(sets, Role.CONTEXT), "Calibrating on the context")
+    others = of_role(sets, Role.CONTEXT)
+    character = finder.apart_from(character, [one_of_each_shot(one, one.works) for one in others])
+    context = _search(finder, character, others, "Calibrating on the context")
     calibration = Calibration.against({name: [s.measured for s in some] for name, some in context.items()}, policy)
     return Calibrated(character, context, calibration, CharacterReason.CONTEXT_FITS if calibration.is_crowded else None)
 
 
 def assess(
-    finder: CharacterFinder, asserted: Asserted, sets: Sequence[EmbeddedSet]
+    finder: CharacterFinder, asserted: Asserted, sets: Sequence[EmbeddedSet], copies: Container[str]
 ) -> tuple[CharacterRecord, dict[str, Box]]:
-    """The record, and the character's box in each accused picture in which a figure may be the character."""
+    """The record, and the character's box in each accused picture in which a figure may be the character.
+
+    `copies` are the accused pictures that are shown elsewhere, beside the work that they correspond to.
+    """
     ready, accused = calibrate(finder, asserted, sets), of_role(sets, Role.DEFENDANT)
     character, calibration, policy = ready.character, ready.calibration, finder.spec.policy
     steady = character if ready.obstacle in (None, CharacterReason.CONTEXT_FITS) else None
@@ -58,10 +63,14 @@ def assess(
     def sighted(one: Sighting) -> ShownFigure:
         return _shown(one.work, one.box, one.parts, least_part_fit(one.measured.manner, policy), one.least_like)
 
+    def order_shown(one: Sighting) -> tuple[bool, float]:
+        shortfall = calibration.needed(one.measured) - one.measured.fit
+        return shortfall > 0 or one.work.ref in copies, shortfall
+
     def in_set(one: EmbeddedSet) -> CharacterInSet:
         sightings = found.get(one.name, [])
         reason = ready.obstacle or calibration.decide_set(_by_shot(one, sightings))
-        best = sorted(sightings, key=lambda s: calibration.needed(s.measured) - s.measured.fit)[:_SHOWN]
+        best = sorted(sightings, key=order_shown)[:_SHOWN]
         shown = [*map(sighted, best)]
         count = None if ready.obstacle else sum(calibration.appears(s.measured) for s in sightings)
         return CharacterInSet(

@@ -28,7 +28,7 @@ class Character:
 
     def fit(self, figures: Sequence[Figure]) -> Array:
         """To the traits: 0 for the bank's likest figures, and 1 for the plaintiff's middle picture."""
-        return self.traits.fit([figure.patches.features[figure.patches.searched] for figure in figures])
+        return self.traits.fit([figure.patches.searched_features for figure in figures])
 
     def manner(self, figures: Sequence[Figure]) -> Array:
         """How far each figure is drawn as the plaintiff's are, from 0 to 1."""

@@ -1,11 +1,12 @@
 """What cases, audits, screening and the study all use: it learns a character, and measures pictures against it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, compress, groupby
 
 import numpy as np
 
+from likeness._support.arrays import Array
 from likeness._support.parallel import each
 from likeness._support.progress import track
 from likeness.characters.bank import load_bank
@@ -57,6 +58,16 @@ class CharacterFinder:
             return None
         return learn_character(chosen, boxes, self._reader, self._bank, self.spec)
 
+    def apart_from(self, character: Character, context: Sequence[Sequence[Work]]) -> Character:
+        """The character, with the traits that tell it from these sets of other figures as well as from the bank."""
+
+        def patches(figure: Figure, _: Measured) -> Array:
+            return figure.patches.searched_features
+
+        some = [_evenly(works, self.spec.learning.context_pictures) for works in context]
+        figures = [self._of_best(character, works, "", patches) for works in some]
+        return replace(character, traits=character.traits.apart_from(figures))
+
     def shows_figures(self, works: Sequence[Work]) -> bool:
         """A quick test on a few of the works, which landscapes and most paintings fail."""
         pictures = self._reader.read([*map(views.whole, _evenly(works, self.spec.learning.trial_pictures))])
@@ -77,7 +88,7 @@ class CharacterFinder:
         """For each character, the works in which it is among the `most` that fit best before any close-up is taken."""
         if len(characters) <= most:
             return dict.fromkeys(characters, works)
-        pictures = [one.features[one.searched] for one in self._reader.read([*map(views.whole, works)])]
+        pictures = [one.searched_features for one in self._reader.read([*map(views.whole, works)])]
         fits = np.array(each(lambda character: character.traits.fit(pictures), characters, ""))
         listed = fits >= np.sort(fits, axis=0)[-most]
         return {character: [*compress(works, row)] for character, row in zip(characters, listed, strict=True)}

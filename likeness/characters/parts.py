@@ -107,7 +107,7 @@ def _overlap(first: _Candidate, second: _Candidate, grid: int) -> bool:
 
 
 def _blocks_of(patches: Patches) -> Array:
-    return _blocks(patches.features[patches.searched], patches.searched, math.isqrt(len(patches.codes)))
+    return _blocks(patches.searched_features, patches.searched, math.isqrt(len(patches.codes)))
 
 
 def _blocks(features: Array, places: Array, grid: int) -> Array:

@@ -47,6 +47,10 @@ class Patches:
         """The rows of the patches among which a trait may be found."""
         return np.flatnonzero(self.on_figure > 0.3)
 
+    @property
+    def searched_features(self) -> Array:
+        return unit(self.codes[self.searched].astype(np.float32))
+
 
 @dataclass(frozen=True)
 class PatchReader:

@@ -1,7 +1,7 @@
 """A character's traits: the patches that recur in its pictures and that strangers lack. A figure is scored on them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -34,7 +34,7 @@ class Exemplars:
         """`views` holds each figure's close-up, and then each one's mirror image. `places` lists their patches."""
         features = np.concatenate([view.features[rows] for view, rows in zip(views, places, strict=True)])
         mirrored, picture = np.divmod(np.repeat(range(len(views)), [*map(len, places)]), len(views) // 2)
-        own = np.maximum(*np.split(best_matches(features, [view.features[view.searched] for view in views]), 2))
+        own = np.maximum(*np.split(best_matches(features, [view.searched_features for view in views]), 2))
         own[picture, np.arange(len(picture))] = np.nan
         blocks = np.array_split(features, -(-len(features) // 1024))
         in_bank = np.hstack(each(lambda block: best_matches(block, bank.figures), blocks, ""))
@@ -57,11 +57,6 @@ class Exemplars:
             chosen[views == view] = values[views == view] >= np.quantile(values[views == view], 1 - share)
         return chosen
 
-    def distinctiveness(self, spec: LearningSpec) -> Array:
-        """How much better each patch is matched in the plaintiff's other pictures than in the bank's likest."""
-        lead: Array = self.recurrence(spec) - np.quantile(self.in_bank, spec.bank_quantile, axis=0)
-        return lead
-
 
 @dataclass(frozen=True)
 class Scale:
@@ -81,14 +76,23 @@ class Scale:
 
 @dataclass(frozen=True, eq=False)
 class Traits:
-    """The most distinctive patches of each of the plaintiff's figures."""
+    """In each of the plaintiff's figures, the patches that its other pictures match best and strangers least."""
 
     exemplars: Exemplars
     spec: LearningSpec
+    in_context: Sequence[Array] = ()
+    """For each context set, how well each exemplar is matched there."""
+
+    def apart_from(self, context: Sequence[Sequence[Array]]) -> Traits:
+        """Chosen again, so that what a set of these figures has too is no trait."""
+        matches = (best_matches(self.exemplars.features, figures) for figures in context)
+        return replace(self, in_context=[np.quantile(one, self.spec.context_quantile, axis=0) for one in matches])
 
     @cached_property
     def _chosen(self) -> Array:
-        return self.exemplars.top_share(self.exemplars.distinctiveness(self.spec), self.spec.trait_share)
+        in_bank = np.quantile(self.exemplars.in_bank, self.spec.bank_quantile, axis=0)
+        lead = self.exemplars.recurrence(self.spec) - np.max([in_bank, *self.in_context], axis=0)
+        return self.exemplars.top_share(lead, self.spec.trait_share)
 
     @cached_property
     def own(self) -> Array:

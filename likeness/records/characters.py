@@ -71,7 +71,7 @@ class CharacterInSet(Record, frozen=True):
     reason_code: Annotated[str, BORDERLINE]
     """A `CharacterReason`."""
     shown: Annotated[list[ShownFigure], ILLUSTRATION] = []
-    """The set's figures that exceed what they need by most."""
+    """The set's figures that exceed what they need by most. Appearances that are no copy of a work come first."""
 
     @property
     def identity(self) -> str:

@@ -54,7 +54,7 @@ def queue_character(character: CharacterSummary, queue: Queue) -> CharacterFigur
     figures.context_whole = whole(record.nearest_in_context, 1) if record.nearest_in_context else None
     figures.plaintiff_parts = [row(character.examples_of(part), part) for part in parts]
     figures.context_parts = [row(record.nearest_in_context, part, 1) for part in parts if record.nearest_in_context]
-    for one in (one for one in record.sets if one.name in character.charted):
+    for one in character.charted:
         unlike = partial(
             plates.close_ups, [(shown.least_like or shown.outline, True) for shown in one.shown], CLOSE_UPS
         )

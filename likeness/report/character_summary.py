@@ -39,9 +39,9 @@ class CharacterSummary:
         self.pairs = {one.name: self._pairs(one) for one in record.sets}
         shown = [one for one in record.sets if one.shown and record.parts]
         absent = sorted((one for one in shown if one.finding == CharacterFinding.NOT_FOUND), key=self._best_fit)
-        charted = [one for one in shown if one not in absent] + absent[::-1][:_CHARTS_OF_NOT_FOUND]
-        self.charted = {one.name for one in charted[:MAX_CHARTS]}
-        """Every set in which the character was not ruled out, and then the two that come nearest of the rest."""
+        others = sorted((one for one in shown if one not in absent), key=lambda one: one in self.undecided)
+        self.charted = (others + absent[::-1][:_CHARTS_OF_NOT_FOUND])[:MAX_CHARTS]
+        """The sets in which the character appears, those that are inconclusive, and the two nearest of the rest."""
 
     @property
     def typical(self) -> list[ShownFigure]:

@@ -15,7 +15,7 @@ from likeness.report.marked_pairs import marked_pairs
 from likeness.report.wording.settings import StatedSettings
 
 _MAX_SETS_WITH_REASONS = 4
-"""With more accused sets than this, page one gives the reasons for the inconclusive findings only."""
+"""With more accused sets than this, or a character, page one gives reasons only for the inconclusive findings."""
 
 _PARTS = {"case.number": "case number", "expert.name": "the expert's name", "expert.considered": "facts considered"}
 
@@ -122,7 +122,7 @@ class Summary:
         self.illustrated = [accused for accused in self.accused if accused.record.explanations]
         self.split = [defendant.name for defendant in findings.defendants if defendant.clusters]
         explained = [d for d in findings.defendants if not d.downgraded_from and self.manner_asked]
-        if len(explained) > _MAX_SETS_WITH_REASONS:
+        if len(explained) > _MAX_SETS_WITH_REASONS or self.characters:
             explained = [d for d in explained if d.finding == Finding.INCONCLUSIVE]
         self.reasons = _by_remark((defendant.reason, defendant.name) for defendant in explained)
         said = {sentence for sentence, _ in self.reasons} | {None}
@@ -130,7 +130,7 @@ class Summary:
             {
                 d.one_by_one_reason or ""
                 for d in findings.defendants
-                if d.one_by_one_reason not in said and self.manner_asked
+                if d.one_by_one_reason not in said
             }
         )
         self.shared_cues = _by_remark((tuple(a.shared_cues), a.record.name) for a in self.accused if a.shared_cues)

@@ -46,9 +46,9 @@ def analyse(
         points = draw_map(sets, method.resemblance.map, seed)  # It can use only one core.
         validation = validating.result().record
         defendants = Assessor(sets, validator, duplicates, extractors.main, method).assess()
-        characters = []
+        characters, copied = [], {match.accused for match in matches if match.corresponds}
         for asserted in case.characters:
-            character, figures = assess(CharacterFinder(method.character, extractors), asserted, sets)
+            character, figures = assess(CharacterFinder(method.character, extractors), asserted, sets, copied)
             matches = regraded(matches, figures, method.character.policy)
             characters.append(character)
         audits = _audit(case, method, networks, sets, report, earlier_report) if case.has_audits else []

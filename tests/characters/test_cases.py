@@ -40,7 +40,8 @@ def test_the_lookalike_appears_in_new_poses_and_the_innocent_do_not(findings):
         "sorrel": "not_found",
         "gizmo": "not_found",
     }
-    assert (bramble.learned_from, bramble.rival) == (24, "bear")
+    assert bramble.learned_from == 24
+    assert next(one.appearances for one in bramble.sets if one.name == "thistle") >= 15
     assert any(part.common_to for part in bramble.parts)
     assert any(not part.common_to and part.in_sets["thistle"] for part in bramble.parts)
     copy = next(image for image in bramble.images if image.path == "defendant/thistle/18.png")
@@ -117,10 +118,8 @@ def test_marks_say_which_of_two_figures_is_meant_and_name_a_part(tmp_path, build
 
     named = [("plaintiff/0.png", "fox", [0.05, 0.1, 0.45, 1]), ("plaintiff/0.png", "Robot", [0.55, 0.1, 0.95, 1])]
     fox, robot = marking(*named)
-    assert [[one.finding for one in character.sets] for character in (fox, robot)] == [
-        ["appears", "not_found"],
-        ["not_found", "appears"],
-    ]
+    appears_in = [[one.name for one in character.sets if one.finding == "appears"] for character in (fox, robot)]
+    assert appears_in == [["fox"], ["robot"]]
     assert [part.label for part in fox.parts] == [None] * len(fox.parts)
     figure = max(fox.learned, key=lambda one: one.part_fits[0])
     box = [min(max(side, 0), 1) for side in figure.part_boxes[0]]

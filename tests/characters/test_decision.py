@@ -44,7 +44,7 @@ def test_near_duplicates_count_once():
 
 
 @given(FIGURES, st.dictionaries(st.text(max_size=2), st.lists(FIGURES, min_size=1, max_size=5), max_size=3))
-def test_a_context_never_makes_a_character_appear(figure, context):
+def test_a_context_never_lowers_the_fit_that_is_needed(figure, context):
     assert Calibration.against(context, POLICY).needed(figure) >= ALONE.needed(figure)
 
 
