@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
+import cv2
 import numpy as np
 
 from likeness.characters.figures import area, shared_area
@@ -17,10 +18,13 @@ def regraded(matches: list[Match], figures: Mapping[str, Box], policy: Character
     originals = Counter(match.accused for match in matches if match.corresponds)
 
     def is_part(match: Match) -> bool:
-        region = (*np.min(match.defendant_region, axis=0), *np.max(match.defendant_region, axis=0))
-        shared = shared_area(region, figures[match.accused])
-        most = policy.recurring_part_below if originals[match.accused] > 1 else policy.part_below
-        return policy.part_within * area(region) <= shared < most * area(figures[match.accused])
+        region, figure = cv2.convexHull(np.array(match.defendant_region, np.float32)), figures[match.accused]
+        corners = np.array(figure, np.float32)[[[0, 1], [2, 1], [2, 3], [0, 3]]]
+        on_figure = cv2.intersectConvexConvex(region, corners)[0] >= policy.part_within * cv2.contourArea(region)
+        covered = shared_area([*region.min(axis=(0, 1)), *region.max(axis=(0, 1))], figure) / area(figure)
+        return on_figure and covered < (
+            policy.recurring_part_below if originals[match.accused] > 1 else policy.part_below
+        )
 
     as_part = {"corresponds": False, "grade": Grade.CHARACTER_PART}
     return [

@@ -127,11 +127,7 @@ class Summary:
         self.reasons = _by_remark((defendant.reason, defendant.name) for defendant in explained)
         said = {sentence for sentence, _ in self.reasons} | {None}
         self.cautions = sorted(
-            {
-                d.one_by_one_reason or ""
-                for d in findings.defendants
-                if d.one_by_one_reason not in said
-            }
+            {d.one_by_one_reason or "" for d in findings.defendants if d.one_by_one_reason not in said}
         )
         self.shared_cues = _by_remark((tuple(a.shared_cues), a.record.name) for a in self.accused if a.shared_cues)
 
