@@ -20,6 +20,8 @@ class Measured:
     """How far it is drawn as the plaintiff's figures are."""
     own_low: float = 0
     """The fit that nearly all of the plaintiff's own pictures reach."""
+    is_fragment: bool = False
+    """Of a larger figure. Some piece of almost anything fits a little, once it is enlarged."""
 
 
 def least_fit(figure: Measured, policy: CharacterPolicy) -> float:
@@ -29,7 +31,8 @@ def least_fit(figure: Measured, policy: CharacterPolicy) -> float:
     """
     same_hand = np.interp(figure.manner, policy.same_hand_manners, (0, 1))
     uniform = np.interp(figure.own_low, policy.uniform_fits, (0, 1))
-    return max(policy.min_fit, policy.same_manner_fit * figure.manner, float(policy.uniform_fit * same_hand * uniform))
+    least = max(policy.min_fit, policy.same_manner_fit * figure.manner, float(policy.uniform_fit * same_hand * uniform))
+    return max(least, min(least + policy.fragment_lead * figure.is_fragment, policy.uniform_fit))
 
 
 def least_part_fit(manner: float, policy: CharacterPolicy) -> float:

@@ -1,5 +1,6 @@
 """A figure in a picture, and its close-up. Embedded again at full size, it no longer depends on its size or scene."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -48,7 +49,7 @@ def within(window: Box, box: Box) -> Box:
 
 def inside(box: Box, window: Box, patches: Patches) -> Array:
     """For each patch of a view of `window`, whether it touches `box`."""
-    grid = round(len(patches.codes) ** 0.5)
+    grid = math.isqrt(len(patches.codes))
     across, down = (np.linspace(window[axis], window[axis + 2], grid + 1) for axis in (0, 1))
     return np.outer((down[1:] > box[1]) & (down[:-1] < box[3]), (across[1:] > box[0]) & (across[:-1] < box[2])).ravel()
 
@@ -79,6 +80,15 @@ def refined(figure: Figure, response: Array, spec: LocatingSpec) -> Figure:
     """With the box drawn again from the close-up's own response, on its finer grid."""
     left, top, right, bottom = np.clip(within(figure.window, boxes_around(response, spec)[0]), 0, 1).tolist()
     return replace(figure, box=(left, top, right, bottom)) if right > left and bottom > top else figure
+
+
+def is_fragment(figure: Figure, picture: Patches, spec: LocatingSpec) -> bool:
+    """Whether it is a small piece of something larger, such as another character's eye, or a design on a shirt."""
+    on_figure = picture.on_figure.reshape(math.isqrt(len(picture.codes)), -1)
+    box = inside(figure.box, WHOLE, picture).reshape(on_figure.shape)
+    around = ndimage.binary_dilation(box, np.ones((3, 3))) & ~box
+    is_small = on_figure[box].sum() < spec.fragment_share * on_figure.sum()
+    return bool(is_small and on_figure[around].mean() > spec.fragment_surround)
 
 
 def needs_closer_look(figure: Figure, spec: LocatingSpec) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, compress, groupby
+from itertools import chain, compress, islice
 
 import numpy as np
 
@@ -11,11 +11,11 @@ from likeness._support.parallel import each
 from likeness._support.progress import track
 from likeness.characters.bank import load_bank
 from likeness.characters.character import Character
-from likeness.characters.decision import Measured, is_steady
-from likeness.characters.figures import Figure, inside
+from likeness.characters.decision import Measured, is_steady, least_fit
+from likeness.characters.figures import Figure, inside, is_fragment
 from likeness.characters.learning import learn_character
 from likeness.characters.parts import Placed, box_at
-from likeness.characters.patches import PatchReader, smoothed
+from likeness.characters.patches import Patches, PatchReader, smoothed
 from likeness.evidence.works import Work
 from likeness.features import views
 from likeness.features.extractors import Extractors
@@ -117,17 +117,26 @@ class CharacterFinder:
     def _of_best[T](
         self, character: Character, works: Sequence[Work], stage: str, describe: Callable[[Figure, Measured], T]
     ) -> list[T]:
-        def best(figures: list[Figure]) -> T:
+        def best(seen: tuple[Patches, list[Figure]]) -> T:
+            picture, figures = seen
             # The hand is the picture's. A close-up of a crowd, or of a fragment, would disguise it.
-            fits, manner = character.fit(figures), float(character.manner(figures).max())
-            return describe(figures[fits.argmax()], Measured(float(fits.max()), manner, character.traits.own_low))
+            manner, own_low = float(character.manner(figures).max()), character.traits.own_low
+            measured = [
+                Measured(fit, manner, own_low, is_fragment(figure, picture, self.spec.locating))
+                for figure, fit in zip(figures, character.fit(figures).tolist(), strict=True)
+            ]
+            at = int(np.argmax([one.fit - least_fit(one, self.spec.policy) for one in measured]))
+            return describe(figures[at], measured[at])
 
         def in_batch(start: int) -> list[T]:
             batch = works[start : start + _EMBEDDED_AT_ONCE]
-            boxes = map(character.locator.boxes, batch, self._reader.read([*map(views.whole, batch)]), strict=True)
+            pictures = self._reader.read([*map(views.whole, batch)])
+            boxes = [*map(character.locator.boxes, batch, pictures, strict=True)]
             places = [(work, box) for work, some in zip(batch, boxes, strict=True) for box in some]
-            figures = character.locator.examine(places, self._reader)
-            return each(best, [[*group] for _, group in groupby(figures, key=lambda figure: figure.work)], "")
+            figures = iter(character.locator.examine(places, self._reader))
+            return each(
+                best, [(one, [*islice(figures, len(some))]) for one, some in zip(pictures, boxes, strict=True)], ""
+            )
 
         batches = map(in_batch, range(0, len(works), _EMBEDDED_AT_ONCE))
         return [*track(chain.from_iterable(batches), stage, len(works))]

@@ -18,6 +18,8 @@ class LocatingSpec(BaseModel, frozen=True):
     min_strength: float = Field(0.25, title="Weakest figure examined, as a share of the strongest")
     margin: float = Field(1.15, title="Side of a close-up, in lengths of its figure")
     min_window: float = Field(0.12, title="Smallest close-up, as a share of the picture")
+    fragment_share: float = Field(0.25, title="Share of a picture's figures below which a box may be a fragment")
+    fragment_surround: float = Field(0.5, title="Share of its surround that must then lie on a figure")
     zoom_below: float = Field(0.55, title="Share of a close-up that its figure must fill")
 
 
@@ -55,6 +57,7 @@ class CharacterPolicy(BaseModel, frozen=True):
     uniform_fit: float = Field(0.78, title="Least fit in that manner, if the plaintiff's pictures hardly vary")
     same_hand_manners: tuple[float, float] = Field((0.5, 0.85), title="Manners between which that sets in")
     uniform_fits: tuple[float, float] = Field((0.75, 0.95), title="Low fits of the plaintiff's between which it does")
+    fragment_lead: float = Field(0.2, title="Further fit that a fragment of a larger figure needs")
     context_quantile: float = Field(0.9, title="Quantile of a context set's fits that must be exceeded")
     context_lead: float = Field(0.1, title="Lead over that fit")
     max_context_fit: float = Field(0.8, title="Highest fit of the context that allows a finding")

@@ -12,7 +12,7 @@ from likeness.characters.figures import overlap, within
 
 POLICY = METHOD.character.policy
 ALONE = Calibration(POLICY)
-FIGURES = st.builds(Measured, st.floats(-1, 1.5), st.floats(0, 1), st.floats(0, 1))
+FIGURES = st.builds(Measured, st.floats(-1, 1.5), st.floats(0, 1), st.floats(0, 1), st.booleans())
 STRANGER, NARROW, CLEAR = Measured(0, 0), Measured(0.2, 0), Measured(0.9, 0)
 
 
@@ -21,6 +21,12 @@ def test_a_figure_by_the_same_hand_needs_more_and_most_where_the_plaintiffs_pict
     assert not ALONE.appears(Measured(0.4, manner=1))
     assert ALONE.appears(Measured(0.65, manner=1, own_low=0.6))
     assert not ALONE.appears(Measured(0.65, manner=1, own_low=0.95))
+
+
+def test_a_fragment_of_a_larger_figure_needs_more():
+    assert ALONE.appears(Measured(0.3, 0))
+    assert not ALONE.appears(Measured(0.3, 0, is_fragment=True))
+    assert ALONE.appears(Measured(0.5, 0, is_fragment=True))
 
 
 @pytest.mark.parametrize(
