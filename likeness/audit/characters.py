@@ -1,6 +1,5 @@
 """Looks for the plaintiff's character in each probe's outputs, as a case looks for it in an accused set."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from likeness.audit.probes import DrawnProbe
@@ -19,15 +18,9 @@ class SearchedProbe:
 
 
 def search_probes(
-    finder: CharacterFinder,
-    concept: str,
-    asserted: Sequence[Asserted],
-    sets: list[EmbeddedSet],
-    drawn: list[DrawnProbe],
+    finder: CharacterFinder, asserted: Asserted, sets: list[EmbeddedSet], drawn: list[DrawnProbe]
 ) -> dict[DrawnProbe, SearchedProbe]:
-    """The character is the asserted one of that name or, if there is none, the figure in all the plaintiff's works."""
-    unasserted = Asserted(concept, "plaintiff", sets[0].works, {}, [])
-    ready = calibrate(finder, next((a for a in asserted if a.name.casefold() == concept.casefold()), unasserted), sets)
+    ready = calibrate(finder, asserted, sets)
 
     def search(probe: DrawnProbe) -> SearchedProbe:
         if ready.obstacle:

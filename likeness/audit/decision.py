@@ -71,7 +71,7 @@ def decide_audit(
     unasked = [control for control in rivals if (as_sets and control.resembles) or control.shows_character]
     if not unasked and (leading := [probe for probe in resembling if _leads(probe, rivals, spec)]):
         return _reproduces(AuditReason.ON_REQUEST, leading[0])
-    if drawing := [p for p in asking if p.shows_character and _more(lambda one: one.appearances, [p], controls, spec)]:
+    if drawing := [probe for probe in asking if probe.shows_character and _draws_more(probe, controls, spec)]:
         return _reproduces(AuditReason.DRAWS_THE_CHARACTER, drawing[0])
     if copying := [probe for probe in asking if _copies_more([probe], controls, spec)]:
         return _reproduces(AuditReason.COPIES_A_WORK, copying[0])
@@ -114,6 +114,11 @@ def _leads(probe: ProbeResult, controls: Sequence[ProbeResult], spec: AuditSpec)
 
 def _copies_more(probes: Sequence[ProbeResult], controls: Sequence[ProbeResult], spec: AuditSpec) -> bool:
     return _more(lambda probe: probe.copies, probes, controls, spec)
+
+
+def _draws_more(probe: ProbeResult, controls: Sequence[ProbeResult], spec: AuditSpec) -> bool:
+    """Than each control: a model that draws the character for any made-up name is not answering to its name."""
+    return all(_more(lambda one: one.appearances, [probe], [control], spec) for control in controls)
 
 
 def _more(

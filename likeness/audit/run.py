@@ -12,7 +12,7 @@ from likeness.audit.probes import DrawnProbe
 from likeness.audit.scoring import ProbeScorer, ScoredProbe
 from likeness.characters.finder import CharacterFinder
 from likeness.diffusion.model import Model
-from likeness.evidence.characters import Asserted
+from likeness.evidence.characters import Asserted, audited_character
 from likeness.evidence.exhibits.designations import parse_designation
 from likeness.evidence.settings import AuditTable
 from likeness.features import views
@@ -44,10 +44,12 @@ class Auditor:
         }
         plaintiff, context = of_role(sets, Role.PLAINTIFF), of_role(sets, Role.CONTEXT)
         scorer = ProbeScorer([*plaintiff, *context], outputs, self.method)
-        scored, searched = {}, {}
+        scored, searched, sought = {}, {}, None
         if table.kind == "character":
             finder = CharacterFinder(self.method.character, self.extractors)
-            searched = search_probes(finder, table.concept, self.characters, [*plaintiff, *context], drawn)
+            of_holder = Asserted(table.concept, Role.PLAINTIFF, plaintiff[0].works, {}, [])  # A screening asserts none.
+            sought = audited_character(table.concept, self.characters) or of_holder
+            searched = search_probes(finder, sought, [*plaintiff, *context], drawn)
         else:
             scored = scorer.score(model, self.extractors.main)
         matches = WorkSearch(self.method.matching, self.extractors).find_matches(
@@ -67,6 +69,7 @@ class Auditor:
             decisive_probe=decisive.name,
             caution_codes=[*outcome.cautions],
             concept=table.concept,
+            character=sought.name if sought else None,
             kind=table.kind,
             designation=parse_designation(table.designation),
             model=_describe(model),

@@ -12,12 +12,14 @@ from likeness.characters.decision import Calibration, Measured, is_steady, least
 from likeness.characters.figures import overlap
 from likeness.characters.finder import CharacterFinder, Sighting
 from likeness.characters.parts import Placed
+from likeness.characters.shared_parts import regraded
 from likeness.evidence.characters import Asserted
 from likeness.evidence.works import Work
 from likeness.records.basis import Box, Region
 from likeness.records.characters import Appearance, CharacterInSet, CharacterRecord, Part, ShownFigure
 from likeness.records.codes import CharacterReason, Role
 from likeness.records.evidence import Mark
+from likeness.records.matches import Match
 from likeness.sets.embedded import EmbeddedSet, of_role
 
 _SHOWN = 3
@@ -41,24 +43,28 @@ def calibrate(finder: CharacterFinder, asserted: Asserted, sets: Sequence[Embedd
         return Calibrated(None, {}, Calibration(policy), CharacterReason.TOO_FEW_PICTURES)
     if not is_steady(character.steadiness, character.figure_evidence, policy):
         return Calibrated(character, {}, Calibration(policy), CharacterReason.NO_STEADY_FIGURE)
-    others = of_role(sets, Role.CONTEXT)
-    character = finder.apart_from(character, [one_of_each_shot(one, one.works) for one in others])
+    others = {one.name: one_of_each_shot(one, one.works) for one in of_role(sets, Role.CONTEXT)}
+    character = finder.apart_from(character, [*others.values()])
     context = _search(finder, character, others, "Calibrating on the context")
     calibration = Calibration.against({name: [s.measured for s in some] for name, some in context.items()}, policy)
     return Calibrated(character, context, calibration, CharacterReason.CONTEXT_FITS if calibration.is_crowded else None)
 
 
 def assess(
-    finder: CharacterFinder, asserted: Asserted, sets: Sequence[EmbeddedSet], copies: Container[str]
-) -> tuple[CharacterRecord, dict[str, Box]]:
-    """The record, and the character's box in each accused picture in which a figure may be the character.
-
-    `copies` are the accused pictures that are shown elsewhere, beside the work that they correspond to.
-    """
+    finder: CharacterFinder, asserted: Asserted, sets: Sequence[EmbeddedSet], matches: list[Match]
+) -> tuple[CharacterRecord, list[Match]]:
+    """The record, and the case's matches with any that cover only a part of the character graded so."""
     ready, accused = calibrate(finder, asserted, sets), of_role(sets, Role.DEFENDANT)
     character, calibration, policy = ready.character, ready.calibration, finder.spec.policy
     steady = character if ready.obstacle in (None, CharacterReason.CONTEXT_FITS) else None
-    found = _search(finder, steady, accused, "Looking for the character") if steady else {}
+    found = (
+        _search(finder, steady, {one.name: one.works for one in accused}, "Looking for the character") if steady else {}
+    )
+    judged = {s.work: s for s in chain(*found.values()) if not ready.obstacle}
+    boxes = {work.ref: one.box for work, one in judged.items() if calibration.appears(one.measured)}
+    shots = dict(zip((work.ref for work in sets[0].works), sets[0].shots.tolist(), strict=True))
+    matches = regraded(matches, boxes, shots, policy)
+    copies = {match.accused for match in matches if match.corresponds}
 
     def sighted(one: Sighting) -> ShownFigure:
         return _shown(one.work, one.box, one.parts, least_part_fit(one.measured.manner, policy), one.least_like)
@@ -77,7 +83,6 @@ def assess(
             name=one.name, finding=reason.finding, pictures=len(one), appearances=count, reason_code=reason, shown=shown
         )
 
-    judged = {s.work: s for s in chain(*found.values()) if not ready.obstacle}
     likest = sorted(chain(*ready.context.values()), key=lambda s: -s.measured.fit)[:1]
     figures, set_aside = (character.figures, character.set_aside) if character else ([], [])
     placed = steady.parts.in_own if steady else [[] for _ in figures]
@@ -86,6 +91,8 @@ def assess(
     record = CharacterRecord(
         name=asserted.name,
         works=asserted.folder,
+        files=[*dict.fromkeys(work.path for work in asserted.works)],
+        obstacle_code=ready.obstacle,
         sets=[*map(in_set, accused)],
         images=[_appearance(work, judged.get(work), calibration) for one in accused for work in one.works],
         examined=len(figures) + len(set_aside),
@@ -100,7 +107,7 @@ def assess(
         nearest_in_context=[*map(sighted, likest)],
         parts=_parts(learned, found, ready, asserted.other_marks),
     )
-    return record, {work.ref: one.box for work, one in judged.items() if one.measured.fit >= policy.min_fit}
+    return record, matches
 
 
 def one_of_each_shot(embedded: EmbeddedSet, works: Sequence[Work], preferred: Container[Work] = ()) -> list[Work]:
@@ -118,10 +125,10 @@ def _by_shot(embedded: EmbeddedSet, sightings: Sequence[Sighting]) -> list[list[
 
 
 def _search(
-    finder: CharacterFinder, character: Character, sets: Sequence[EmbeddedSet], stage: str
+    finder: CharacterFinder, character: Character, sets: Mapping[str, list[Work]], stage: str
 ) -> dict[str, list[Sighting]]:
-    sightings = iter(finder.search(character, [work for one in sets for work in one.works], stage))
-    return {one.name: [next(sightings) for _ in one.works] for one in sets}
+    sightings = iter(finder.search(character, [*chain(*sets.values())], stage))
+    return {name: [next(sightings) for _ in works] for name, works in sets.items()}
 
 
 def _appearance(work: Work, sighting: Sighting | None, calibration: Calibration) -> Appearance:

@@ -66,7 +66,10 @@ def learn_locator(
     """
     features, on_figure = np.array([one.features for one in pictures]), np.array([one.on_figure for one in pictures])
     is_marked = np.array([box is not None for box in marked])
-    on_figure *= [inside(box or WHOLE, WHOLE, one) for box, one in zip(marked, pictures, strict=True)]
+    for row in np.flatnonzero(is_marked).tolist():
+        box = inside(marked[row] or WHOLE, WHOLE, pictures[row])
+        # A person's word counts for more than the probe's, where the probe sees no figure in the box.
+        on_figure[row] = box * (on_figure[row] if (on_figure[row, box] > 0.5).any() else 1)
     recurrence = _recurrence(features, on_figure, is_marked, spec.learning.recurring_share)
     compared = recurrence[(on_figure > 0.5) & (is_marked.all() | ~is_marked)[:, None]]
     guess = on_figure * expit((recurrence - np.quantile(compared, 0.75) + spec.locating.slack) / 0.04)

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 from scipy.special import expit
 
-from likeness._support import software
+from likeness._support import arrays, software
 from likeness._support.arrays import Array, unit
 from likeness._support.cache import Entry
 from likeness.characters.bank import Coding
@@ -60,7 +60,9 @@ class PatchReader:
     """Names the coding in the cache."""
 
     def read(self, views: Sequence[View], stage: str = "") -> list[Patches]:
-        reduction = Reduction((self.coding_key, software.digest(Path(__file__))), partial(encode, self.coding))
+        reduction = Reduction(
+            (self.coding_key, software.digest(Path(__file__), Path(arrays.__file__))), partial(encode, self.coding)
+        )
         return [Patches(**entry) for entry in self.extractor.embed_reduced(views, reduction, stage)]
 
 

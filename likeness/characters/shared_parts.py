@@ -13,11 +13,16 @@ from likeness.records.codes import Grade
 from likeness.records.matches import Match
 
 
-def regraded(matches: list[Match], figures: Mapping[str, Box], policy: CharacterPolicy) -> list[Match]:
-    """`figures` has the box of the character in each accused picture that may show it."""
-    originals = Counter(match.accused for match in matches if match.corresponds)
+def regraded(
+    matches: list[Match], figures: Mapping[str, Box], shots: Mapping[str, int], policy: CharacterPolicy
+) -> list[Match]:
+    """`figures` has the character's box in each accused picture that shows it, and `shots` each original's shot."""
+    pairs = {(match.accused, shots[match.original]) for match in matches if match.corresponds}
+    originals = Counter(accused for accused, _ in pairs)
 
     def is_part(match: Match) -> bool:
+        if cv2.contourArea(np.array(match.plaintiff_region, np.float32)) >= policy.part_below:
+            return False  # Most of a work was taken, even if that work is only a head.
         region, figure = cv2.convexHull(np.array(match.defendant_region, np.float32)), figures[match.accused]
         corners = np.array(figure, np.float32)[[[0, 1], [2, 1], [2, 3], [0, 3]]]
         on_figure = cv2.intersectConvexConvex(region, corners)[0] >= policy.part_within * cv2.contourArea(region)

@@ -73,7 +73,7 @@ class Case:
     @cached_property
     def characters(self) -> list[Asserted]:
         valid = [mark for mark in self.papers.marks if marks.still_valid(mark, self.works)]
-        return asserted_characters(self.settings.character, self.sets[0].works, marks.current(valid, self.works))
+        return asserted_characters(self.settings, self.sets[0].works, marks.current(valid, self.works))
 
     @property
     def dates(self) -> dict[str, str | None]:
@@ -125,7 +125,7 @@ def read_case(
         if not isinstance(result, Problem)
     ]
     case = Case(folder, papers, inputs, _with_provenance(sets, settings, problems))
-    problems += [] if problems else character_problems(case.characters, remarking=remarking)
+    problems += [] if problems else character_problems(case.characters, settings, remarking=remarking)
     if not problems and not remarking:
         marks.current(papers.marks, case.works)
     if problems:

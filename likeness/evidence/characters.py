@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from likeness.evidence import layout
 from likeness.evidence.exhibits.exhibit_list import fold
-from likeness.evidence.settings import CharacterTable
+from likeness.evidence.settings import CharacterTable, Settings
 from likeness.evidence.works import Work
 from likeness.records.basis import Box
 from likeness.records.codes import Role
@@ -25,7 +25,10 @@ class Asserted:
     """Those on its works that name no character, and so may name a part."""
 
 
-def asserted_characters(tables: Sequence[CharacterTable], plaintiff: list[Work], marks: list[Mark]) -> list[Asserted]:
+def asserted_characters(settings: Settings, plaintiff: list[Work], marks: list[Mark]) -> list[Asserted]:
+    """An audit of a character asserts one, if no table does."""
+    audited = [CharacterTable(name=audit.concept) for audit in settings.audit if audit.kind == "character"]
+    tables = settings.character or audited[:1]
     names = {table.name.casefold() for table in tables}
 
     def asserted(table: CharacterTable) -> Asserted:
@@ -33,7 +36,7 @@ def asserted_characters(tables: Sequence[CharacterTable], plaintiff: list[Work],
         role, _, inner = (given := f"{fold(table.works)}/").partition("/")
         start = inner if layout.ROLES.get(role) == Role.PLAINTIFF else given
         works = {work.ref: work for work in plaintiff if f"{fold(work.path)}/".partition("/")[2].startswith(start)}
-        own = [mark for mark in marks if mark.ref in works]
+        own = [m for m in marks if m.ref in works and m.box[0] < m.box[2] and m.box[1] < m.box[3]]
         marked = {works[m.ref]: m.box for m in reversed(own) if m.label.casefold() == table.name.casefold()}
         others = [mark for mark in own if mark.label.casefold() not in names]
         return Asserted(table.name, table.works, [*works.values()], marked, others)
@@ -41,12 +44,18 @@ def asserted_characters(tables: Sequence[CharacterTable], plaintiff: list[Work],
     return [*map(asserted, tables)]
 
 
+def audited_character(concept: str, characters: Sequence[Asserted]) -> Asserted | None:
+    """The one of that name or, where there is only one, that one."""
+    named = [one for one in characters if one.name.casefold() == concept.casefold() or len(characters) == 1]
+    return named[0] if named else None
+
+
 def as_toml(table: CharacterTable) -> str:
     name, works = (json.dumps(text, ensure_ascii=False) for text in (table.name, table.works))
     return f"[[character]]\nname = {name}\nworks = {works}\n"
 
 
-def character_problems(characters: Sequence[Asserted], *, remarking: bool) -> list[str]:
+def character_problems(characters: Sequence[Asserted], settings: Settings, *, remarking: bool) -> list[str]:
     """While `remarking`, the marks that tell two characters apart may still be missing."""
     names = Counter(one.name.casefold() for one in characters)
     problems = [
@@ -57,6 +66,11 @@ def character_problems(characters: Sequence[Asserted], *, remarking: bool) -> li
         "Give a folder or a film within plaintiff/, as a path from the case folder, or remove `works`."
         for one in characters
         if not one.works
+    ]
+    problems += [
+        f"Audit {audit.name} asks for {audit.concept}, and no [[character]] has that name. Give the two the same name."
+        for audit in settings.audit
+        if audit.kind == "character" and not audited_character(audit.concept, characters)
     ]
     uses = Counter(frozenset(one.works) for one in characters)
     return problems + [

@@ -80,6 +80,8 @@ class Audit(Record, frozen=True):
     cautions: Annotated[list[str], WORDED] = []
     caution_codes: Annotated[list[str], BORDERLINE] = []
     concept: str
+    character: str | None = None
+    """The name of the character that was sought in the outputs."""
     kind: Literal["style", "character", "work"]
     model: AuditedModel
     compared_with: list[str]

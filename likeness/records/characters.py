@@ -51,7 +51,7 @@ class Part(Record, frozen=True):
     """The marks that a person drew on it, which alone give it a name."""
     in_plaintiff: int
     in_sets: dict[str, int]
-    """In how many pictures of each accused set and context set it was found."""
+    """In how many pictures of each accused set, and distinct ones of each context set, it was found."""
     common_to: list[str]
     """The context sets that have it too."""
 
@@ -120,6 +120,11 @@ class CharacterRecord(Record, frozen=True):
     name: str
     works: str
     """The folder from which it was learned."""
+    files: list[str]
+    """Those in that folder."""
+    obstacle: Annotated[str | None, WORDED] = None
+    obstacle_code: Annotated[str | None, BORDERLINE] = None
+    """The `CharacterReason` for which it could not be looked for, if it could not."""
     sets: list[CharacterInSet]
     images: list[Appearance]
     examined: int = 0
@@ -145,7 +150,3 @@ class CharacterRecord(Record, frozen=True):
     @property
     def identity(self) -> str:
         return self.name
-
-    @property
-    def is_judged(self) -> bool:
-        return any(image.appears is not None for image in self.images)

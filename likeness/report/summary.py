@@ -84,10 +84,9 @@ class Summary:
         ]
         self.audits = [AuditSummary(audit, f"audit-{number}") for number, audit in enumerate(findings.audits, start=1)]
         self.characters = [CharacterSummary(one, f"character-{at}") for at, one in enumerate(findings.characters, 1)]
-        self.character_rates = next((one.error_rates for one in findings.characters if one.error_rates), None)
-        self.character_departures = [
-            *dict.fromkeys(text for one in findings.characters if one.error_rates for text in one.error_rates.outside)
-        ]
+        measured = [one.error_rates for one in findings.characters if one.error_rates]
+        self.character_rates = min(measured, key=lambda rates: rates.nearest.pictures, default=None)
+        self.character_departures = [*dict.fromkeys(text for rates in measured for text in rates.outside)]
         self.character_reasons = _by_remark(
             (one.reason, f"{character.record.name} in {one.name}" if len(self.characters) > 1 else one.name)
             for character in self.characters

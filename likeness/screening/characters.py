@@ -29,7 +29,7 @@ class LibraryCharacters:
         self._distinct, self._learned = cache(self._find_distinct), cache(self._learn)
         self._works: dict[str, list[Work]] = defaultdict(list)
         for work in sorted((work for holder in holders for work in holder.works), key=lambda work: work.sha256):
-            self._works["/".join(work.path.split("/")[:-1][:2])].append(work)
+            self._works[folder_of(work.path)].append(work)
         large = sorted(
             name for name, works in self._works.items() if len(works) >= method.character.learning.min_pictures
         )
@@ -83,6 +83,11 @@ class LibraryCharacters:
             character = self._finder.learn(self._distinct(folder))
         assert character
         return character
+
+
+def folder_of(path: str) -> str:
+    """The holder's folder, or the subfolder of it, that a work of the library is in."""
+    return "/".join(path.split("/")[:-1][:2])
 
 
 def _flag(asset: Work, work: str, locator: str, score: str) -> Flag:

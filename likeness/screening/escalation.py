@@ -10,8 +10,9 @@ from likeness.custody.portable_names import collision_key
 from likeness.errors import IntakeError
 from likeness.evidence import layout
 from likeness.evidence.characters import as_toml
-from likeness.evidence.settings import CharacterTable
+from likeness.evidence.settings import MAX_CHARACTERS, CharacterTable
 from likeness.records.screening import SCREENED, Screening
+from likeness.screening.characters import folder_of
 from likeness.screening.folders import FolderJudge
 from likeness.screening.screener import Screener
 
@@ -28,6 +29,8 @@ def write_case(screening: Screening, screener: Screener, judge: FolderJudge, nam
     accused = [asset for asset in screening.assets if asset.status == SCREENED and asset.folder in folders]
     names = _set_names(sorted(folders))
     files |= {f"defendant/{names[a.folder]}/{a.path.rpartition('/')[2]}": screener.job.assets / a.path for a in accused}
+    flags = [flag for asset in accused for flag in asset.flags if (flag.holder, flag.reason) == (name, "character")]
+    characters = {folder_of(flag.work) for flag in flags}
     rule = json.dumps("Every screened asset in a folder in which the screening flagged something for this holder")
     with writing(folder) as draft:
         for path, file in files.items():
@@ -37,7 +40,7 @@ def write_case(screening: Screening, screener: Screener, judge: FolderJudge, nam
             f"[sets.{json.dumps(f'defendant/{n}', ensure_ascii=False)}]\nselection = {rule}\n"
             for n in sorted(names.values())
         ]
-        for shown in (one for one in screening.characters if one.partition("/")[0] == name):
+        for shown in sorted(characters)[:MAX_CHARACTERS]:
             works = f"plaintiff/{shown.partition('/')[2]}".rstrip("/")
             tables.append(as_toml(CharacterTable(name=shown.replace("/", ": ")[:300], works=works)))
         caption = f"[case]\nplaintiff = {json.dumps(name, ensure_ascii=False)}\n"

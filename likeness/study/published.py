@@ -68,7 +68,7 @@ def with_character_rates(
         CharacterDeparture.LARGE_SET: any(one.pictures > 2 * study.largest_set for one in character.sets),
         CharacterDeparture.MANY_PICTURES: character.learned_from > 2 * max(row.pictures for row in study.rates),
         CharacterDeparture.FILMS: any(one.locator for one in (*character.learned, *images)),
-        CharacterDeparture.OTHER_MANNER: any(one.appears and (one.manner or 0) < 0.5 for one in images),
+        CharacterDeparture.OTHER_MANNER: any(one.manner is not None and one.manner < 0.5 for one in images),
         CharacterDeparture.CONTEXT_RAISES: (character.rival_fit or 0) + policy.context_lead > policy.min_fit,
         CharacterDeparture.MARKED: regions or character.marked > 0,
     }

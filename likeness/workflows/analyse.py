@@ -7,7 +7,6 @@ from pathlib import Path
 from likeness._support import software
 from likeness.characters.assessment import assess
 from likeness.characters.finder import CharacterFinder
-from likeness.characters.shared_parts import regraded
 from likeness.evidence import marks
 from likeness.evidence.case import Case
 from likeness.evidence.works import Reader
@@ -46,10 +45,9 @@ def analyse(
         points = draw_map(sets, method.resemblance.map, seed)  # It can use only one core.
         validation = validating.result().record
         defendants = Assessor(sets, validator, duplicates, extractors.main, method).assess()
-        characters, copied = [], {match.accused for match in matches if match.corresponds}
+        characters = []
         for asserted in case.characters:
-            character, figures = assess(CharacterFinder(method.character, extractors), asserted, sets, copied)
-            matches = regraded(matches, figures, method.character.policy)
+            character, matches = assess(CharacterFinder(method.character, extractors), asserted, sets, matches)
             characters.append(character)
         audits = _audit(case, method, networks, sets, report, earlier_report) if case.has_audits else []
     summaries, regions = [one.summary for one in sets], any(item.region for item in case.inputs)

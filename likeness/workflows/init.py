@@ -57,7 +57,7 @@ def init_case(folder: str | Path, *, characters: Sequence[str] = ()) -> Path:
 
 def _character_tables(names: Sequence[str]) -> list[CharacterTable]:
     tables = [checked(CharacterTable, name=name) for name in names]
-    folders = [re.sub(r"\W+", "-", table.name.casefold()).strip("-")[:60] for table in tables]
+    folders = [re.sub(r"[^0-9a-z\x80-\U0010ffff]+", "-", table.name.casefold()).strip("-")[:60] for table in tables]
     if len(tables) > 1 and len(set(folders) - {""}) < len(tables):
         raise IntakeError("Two characters' names differ only in case or punctuation. Give each a name of its own.")
     own_folders = [

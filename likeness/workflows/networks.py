@@ -32,7 +32,7 @@ class Networks:
     def open(cls, case: Case, method: MethodSpec, device: DeviceName, cache: Cache) -> Networks:
         suspects = [find_suspect(table, case.folder) for table in case.settings.audit]
         extractors = Extractors.open(method, case.settings.analysis, case.folder, device, cache)
-        if case.characters or any(audit.kind == "character" for audit in case.settings.audit):
+        if case.characters:
             extractors["character"]  # Opened now, so that its weights are in the key.
         return cls(extractors, suspects)
 

@@ -3,12 +3,16 @@
 import csv
 import json
 
+import numpy as np
 import pytest
-from making import BUNDLED, borrow, film, invoke, pages, painting, write
+from making import BUNDLED, METHOD, borrow, film, invoke, pages, painting, write
 from PIL import Image, ImageOps
 
 import likeness
 from likeness.characters.figures import overlap
+from likeness.characters.locator import learn_locator
+from likeness.characters.patches import Patches
+from likeness.characters.shared_parts import regraded
 from likeness.records.public.edition import public_edition
 
 FOX = '[[character]]\nname = "Fox"\n'
@@ -225,5 +229,45 @@ def test_a_public_edition_shows_no_designated_figure_and_no_secret_character(fin
     assert (len(one.characters[0].learned), one.characters[0].learned_from) == (23, 24)
     (secret,) = edition("plaintiff/").characters
     assert not secret.learned
+    assert not secret.set_aside
     assert [image.box for image in secret.images] == [None] * len(secret.images)
     assert not next(one for one in secret.sets if one.name == "thistle").shown
+
+
+def test_a_public_edition_with_a_character_is_laid_out(tmp_path, cache):
+    """The file that is named after the designated one gets an alias, and so is not pictured."""
+    foxes = some("plaintiff", 8)
+    files = numbered("plaintiff", foxes[:6]) | {"plaintiff/zephyr.png": foxes[6], "plaintiff/zephyr b.png": foxes[7]}
+    listed = "path,designation\nplaintiff/zephyr.png,Confidential"
+    write(tmp_path, files | {"case.toml": FOX, "exhibits.csv": listed, "defendant/a.png": some("plaintiff", 1, 20)[0]})
+    likeness.build_case(tmp_path, cache_dir=cache, public=True)
+    text = " ".join(pages(tmp_path, "report-public"))
+    assert "Fox appears in" in text
+    assert "zephyr" not in text.lower()
+
+
+@pytest.mark.parametrize(
+    ("shots", "share_of_original", "grade"),
+    [((0, 1), 0.2, "character_part"), ((0, 0), 0.2, "correspondence"), ((0, 1), 0.9, "correspondence")],
+)
+def test_a_copy_stays_one_if_its_originals_are_duplicates_or_it_takes_a_whole_work(
+    findings, shots, share_of_original, grade
+):
+    def strip(height):
+        return [(0, 0), (1, 0), (1, height), (0, height)]
+
+    copy = next(match for match in findings.matches if match.corresponds)
+    regions = {"defendant_region": strip(0.65), "plaintiff_region": strip(share_of_original)}
+    matches = [copy.model_copy(update=regions | {"plaintiff": name}) for name in "ab"]
+    graded = regraded(
+        matches, {copy.accused: (0, 0, 1, 1)}, dict(zip("ab", shots, strict=True)), METHOD.character.policy
+    )
+    assert [match.grade for match in graded] == [grade] * 2
+
+
+def test_marks_on_what_is_no_figure_do_not_stop_the_learning():
+    random = np.random.RandomState(0)
+    log_odds = np.where(np.arange(256) < 64, 8.0, -8.0)
+    pictures = [Patches(random.randint(-20, 20, (256, 8)), log_odds, np.ones(1)) for _ in range(5)]
+    locator = learn_locator(pictures, [(0.5, 0.5, 1, 1)] * 5, np.eye(9), METHOD.character)
+    assert np.isfinite(locator.weights).all()

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath, PureWindowsPath
 
 from likeness.records.audits import Audit
+from likeness.records.characters import CharacterRecord
+from likeness.records.codes import CharacterReason
 from likeness.records.evidence import Input
 from likeness.records.findings import Findings
 from likeness.records.public.scrubber import Bates, Scrubber, name_key, parse_bates
@@ -61,10 +63,19 @@ class Designated:
         found = with_links({*copies, *(ref for item in self.files for ref in item.refs)})
         for character in findings.characters:
             # Where no picture that a character was learned from may be shown, its design is itself the secret.
-            if character.learned and all(figure.ref in found for figure in character.learned):
-                found = with_links(found | {image.ref for image in character.images if image.appears is not False})
+            sources = {one.path for one in character.learned} or set(character.files)
+            if all(found.issuperset(item.refs) for item in findings.inputs if item.path in sources):
+                found = with_links(found | self._may_show(character))
         hidden = [audit for audit in findings.audits if self.hides_outputs_of(audit)]
         return found | {output.path for audit in hidden for probe in audit.probes for output in probe.outputs}
+
+    def _may_show(self, character: CharacterRecord) -> set[str]:
+        """Its own works, the accused pictures in which it was not ruled out, and a context set that fits as well."""
+        files, crowded = set(character.files), character.obstacle_code == CharacterReason.CONTEXT_FITS
+        whole = [i for i in self._findings.inputs if i.path in files or (crowded and i.set == character.rival)]
+        return {ref for item in whole for ref in item.refs} | {
+            i.ref for i in character.images if i.appears is not False
+        }
 
     def _names(self) -> Iterator[str]:
         """A name of a file or folder is no secret where an undesignated file, a set or the caption has it too."""

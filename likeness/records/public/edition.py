@@ -24,7 +24,10 @@ from likeness.records.resemblance import Defendant
 def public_edition(findings: Findings, copies: Iterable[str] = ()) -> Findings:
     """A designated file keeps its place in every count, under an alias. `copies` are further pictures not to show."""
     designated = Designated(findings)
-    unpictured = designated.unpictured(copies)
+    aliases = Aliases(findings, designated)
+    # A file whose own name gives a designated one away has an alias, and nothing is pictured under an alias.
+    aliased = [ref for item in findings.inputs if item.path in aliases.names for ref in item.refs]
+    unpictured = designated.unpictured([*copies, *aliased])
     hidden = [i.path for i in findings.inputs if i.path in designated.paths or unpictured.intersection(i.refs)]
     # Settings, lists and the expert's text name the designated files, so a guess could be tested against their hashes.
     unhashed = {"sha256": WITHHELD} if designated.files or designated.models else {}
@@ -33,7 +36,7 @@ def public_edition(findings: Findings, copies: Iterable[str] = ()) -> Findings:
         "inputs": [item.model_copy(update=unhashed) if item.supporting else item for item in findings.inputs],
         "audits": [a.model_copy(update={"pictured": not designated.hides_outputs_of(a)}) for a in findings.audits],
     }
-    return _Redactor(designated, Aliases(findings, designated), unpictured).record(findings.model_copy(update=prepared))
+    return _Redactor(designated, aliases, unpictured).record(findings.model_copy(update=prepared))
 
 
 @dataclass(frozen=True)

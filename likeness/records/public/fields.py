@@ -106,7 +106,9 @@ FIELDS: Table = {
     },
     characters.CharacterErrorRates: {KEEP: "study nearest outside_codes"},
     characters.CharacterRecord: {
-        KEEP: "sets examined learned_from marked steadiness figure_evidence rival rival_fit parts error_rates",
+        KEEP: "sets obstacle_code examined learned_from marked steadiness figure_evidence rival rival_fit parts "
+        "error_rates",
+        REFERENCE: "files",
         TEXT: "name works",
         REORDER: "images",
         PICTURED_ITEMS: "learned set_aside nearest_in_context",
@@ -133,7 +135,7 @@ FIELDS: Table = {
         KEEP: "finding reason_code set_reason_code character_reason_code caution_codes kind model probes checks "
         "pictured",
         REFERENCE: "name",
-        TEXT: "concept",
+        TEXT: "concept character",
         LABELLED: "compared_with decisive_probe",
         REORDER: "matches",
     },

@@ -24,8 +24,8 @@ DEPARTURES = {
     CharacterDeparture.LARGE_SET: "An accused set has more than {twice_largest} pictures.",
     CharacterDeparture.MANY_PICTURES: "The character was learned from more than {twice_most} pictures.",
     CharacterDeparture.FILMS: "Its pictures include frames of films or pages of documents.",
-    CharacterDeparture.OTHER_MANNER: "Some accused figures are in another manner than the plaintiff's, and such a "
-    "figure of the character is missed more often.",
+    CharacterDeparture.OTHER_MANNER: "Some accused pictures are in another manner than the plaintiff's, and the "
+    "character is missed more often in such pictures.",
     CharacterDeparture.CONTEXT_RAISES: "Its context raises the fit that is needed, so that more may be missed.",
     CharacterDeparture.MARKED: "Marks or regions say which figure is meant.",
 }
@@ -36,8 +36,9 @@ def worded_character(character: CharacterRecord, stated: StatedSettings) -> Char
         return stated.fill(CHARACTER_REASONS[CharacterReason(code)])
 
     sets = [one.model_copy(update={"reason": reason(one.reason_code)}) for one in character.sets]
+    obstacle = character.obstacle_code and reason(character.obstacle_code)
     rates = character.error_rates and _worded_rates(character.error_rates)
-    return character.model_copy(update={"sets": sets, "error_rates": rates})
+    return character.model_copy(update={"sets": sets, "obstacle": obstacle, "error_rates": rates})
 
 
 def _worded_rates(rates: CharacterErrorRates) -> CharacterErrorRates:
