@@ -6,12 +6,16 @@ import pytest
 from making import METHOD
 
 from likeness.audit.decision import ProbeResult, decide_audit
-from likeness.records.codes import AuditReason, Caution
+from likeness.records.codes import AuditReason, Caution, CharacterReason
 
 LIKE = {"finding": "resembles", "margin": 0.9}
 UNLIKE = {"finding": "does_not_resemble", "margin": 0.1}
 UNSURE = {"finding": "inconclusive", "margin": 0.8}
 ALL_COPIES = {"copies": 24}
+DRAWN = {"character": CharacterReason.CLEAR_APPEARANCE, "appearances": 24}
+ONCE = {"character": CharacterReason.WITHIN_CHANCE, "appearances": 1}
+ABSENT = {"character": CharacterReason.NO_APPEARANCE}
+UNJUDGED = {"character": CharacterReason.NO_STEADY_FIGURE}
 
 
 def probes(named, controls, lora=None, kind="named"):
@@ -35,6 +39,12 @@ REASONS = [
     (AuditReason.ON_REQUEST, outcome(probes(LIKE, UNLIKE))),
     (AuditReason.COPIES_A_WORK, outcome(probes(ALL_COPIES, {}), has_comparison=False)),
     (AuditReason.COPIES_A_WORK, outcome(probes(UNSURE | ALL_COPIES, UNLIKE))),
+    (AuditReason.DRAWS_THE_CHARACTER, outcome(probes(DRAWN, ABSENT))),
+    (AuditReason.NO_CHARACTER_SEEN, outcome(probes(ABSENT, ONCE))),
+    (AuditReason.CHARACTER_UNASKED, outcome([*probes(DRAWN, ABSENT)[:2], probes(DRAWN, DRAWN)[2]])),
+    (AuditReason.LORA_UNASKED, outcome(with_lora((DRAWN, DRAWN), (ABSENT, ABSENT)))),
+    (AuditReason.CHARACTER_WITHIN_CHANCE, outcome(probes(ONCE, ABSENT))),
+    (AuditReason.CHARACTER_NOT_JUDGED, outcome(probes(UNJUDGED, UNJUDGED))),
     (AuditReason.NOT_SEEN, outcome(probes(UNLIKE, UNLIKE))),
     (AuditReason.NO_COPY_SEEN, outcome(probes({}, {}), single_work=True)),
     (AuditReason.UNASKED, outcome(probes(LIKE, LIKE))),
