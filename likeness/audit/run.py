@@ -47,7 +47,8 @@ class Auditor:
         scored, searched, sought = {}, {}, None
         if table.kind == "character":
             finder = CharacterFinder(self.method.character, self.extractors)
-            of_holder = Asserted(table.concept, Role.PLAINTIFF, plaintiff[0].works, {}, [])  # A screening asserts none.
+            # A screening asserts no character, and means the one in the holder's works.
+            of_holder = Asserted(table.concept, Role.PLAINTIFF, plaintiff[0].works, {}, [], audited=True)
             sought = audited_character(table.concept, self.characters) or of_holder
             searched = search_probes(finder, sought, [*plaintiff, *context], drawn)
         else:

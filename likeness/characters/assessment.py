@@ -38,7 +38,11 @@ class Calibrated:
 def calibrate(finder: CharacterFinder, asserted: Asserted, sets: Sequence[EmbeddedSet]) -> Calibrated:
     """`sets` begins with the plaintiff's. Its accused sets play no part."""
     policy = finder.spec.policy
-    character = finder.learn(one_of_each_shot(sets[0], asserted.works, asserted.marked), asserted.marked)
+    works = one_of_each_shot(sets[0], asserted.works, asserted.marked)
+    if asserted.audited and len(works) < finder.spec.learning.min_pictures:
+        # A mascot with one pose is counted by file. That only narrows what a model's outputs must come near.
+        works = sorted({repr(work.key): work for work in asserted.works}.values(), key=lambda work: repr(work.key))
+    character = finder.learn(works, asserted.marked)
     if character is None:
         return Calibrated(None, {}, Calibration(policy), CharacterReason.TOO_FEW_PICTURES)
     if not is_steady(character.steadiness, character.figure_evidence, policy):

@@ -32,7 +32,12 @@ def least_fit(figure: Measured, policy: CharacterPolicy) -> float:
     same_hand = np.interp(figure.manner, policy.same_hand_manners, (0, 1))
     uniform = np.interp(figure.own_low, policy.uniform_fits, (0, 1))
     least = max(policy.min_fit, policy.same_manner_fit * figure.manner, float(policy.uniform_fit * same_hand * uniform))
-    return max(least, min(least + policy.fragment_lead * figure.is_fragment, policy.uniform_fit))
+    return raised(least, policy.fragment_lead * figure.is_fragment, policy)
+
+
+def raised(fit: float, lead: float, policy: CharacterPolicy) -> float:
+    """A threshold that is made stricter, but not so strict that the character's own pictures would fail it."""
+    return min(fit + lead, policy.uniform_fit)
 
 
 def least_part_fit(manner: float, policy: CharacterPolicy) -> float:

@@ -23,6 +23,8 @@ class Asserted:
     """The first mark on each work whose label is the character's name."""
     other_marks: list[Mark]
     """Those on its works that name no character, and so may name a part."""
+    audited: bool = False
+    """Whether the case audits a model for a character."""
 
 
 def asserted_characters(settings: Settings, plaintiff: list[Work], marks: list[Mark]) -> list[Asserted]:
@@ -39,7 +41,7 @@ def asserted_characters(settings: Settings, plaintiff: list[Work], marks: list[M
         own = [m for m in marks if m.ref in works and m.box[0] < m.box[2] and m.box[1] < m.box[3]]
         marked = {works[m.ref]: m.box for m in reversed(own) if m.label.casefold() == table.name.casefold()}
         others = [mark for mark in own if mark.label.casefold() not in names]
-        return Asserted(table.name, table.works, [*works.values()], marked, others)
+        return Asserted(table.name, table.works, [*works.values()], marked, others, bool(audited))
 
     return [*map(asserted, tables)]
 

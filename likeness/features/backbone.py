@@ -92,10 +92,11 @@ class Backbone:
             count = len(getattr(model, "stage_ends", model.feature_info))
             depths = sorted({math.ceil(round(depth * count, 6)) - 1 for depth in self._spec.depths})
             offered = "return_prefix_tokens" in inspect.signature(model.forward_intermediates).parameters
-            options = {"return_prefix_tokens": True} if offered and getattr(model, "num_prefix_tokens", None) else {}
+            has_tokens = offered and getattr(model, "num_prefix_tokens", None)
+            options = {"return_prefix_tokens": True} if has_tokens else {}
             options |= {"norm": self._spec.patch_width is None, "stop_early": depths[-1] < count - 1}
             last, found = model.forward_intermediates(pixels, indices=depths, **options)
-            taps = [tap if options else (tap, None) for tap in found]
+            taps = [tap if has_tokens else (tap, None) for tap in found]
         else:
             last = model.forward_features(pixels)
             taps = [(last if last.ndim == 4 else last.mean(1)[..., None, None], None)]

@@ -23,7 +23,7 @@ class MannerSpec(BaseModel, frozen=True):
 class ScreeningSpec(BaseModel, frozen=True):
     manner: MannerSpec = Field(MannerSpec(), title="Screening: the manner of one image")
     characters_per_asset: int = Field(3, title="Likeliest characters that are sought in an asset")
-    character_lead: float = Field(0.1, title="Lead over the least fit at which a character is flagged")
+    character_lead: float = Field(0.2, title="Lead over the least fit at which a character is flagged")
     """Each asset is tried against several characters, so it needs more than a picture in a case does."""
     holders_per_folder: int = Field(2, title="Nearest holders that a folder is judged against")
     context_sets: int = Field(5, title="Other holders that serve as the context")

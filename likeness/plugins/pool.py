@@ -102,7 +102,10 @@ class Pool:
         elif not file.is_file():
             raise IntakeError(f"{self.folder} is not a pool. Start one with `likeness plugin register`.")
         try:
-            with closing(sqlite3.connect(file, _LOCK_TIMEOUT_SECONDS, isolation_level=None)) as database, database:
+            with (
+                closing(sqlite3.connect(file, timeout=_LOCK_TIMEOUT_SECONDS, isolation_level=None)) as database,
+                database,
+            ):
                 database.execute("BEGIN IMMEDIATE")  # Writers queue here, and so never fail halfway for a lock.
                 (version,) = database.execute("PRAGMA user_version").fetchone()
                 if version > FORMAT:

@@ -137,7 +137,7 @@ class CharacterRecord(Record, frozen=True):
     marked: int = 0
     """In how many pictures a person marked the character."""
     steadiness: Annotated[Rounded | None, Tolerance(0.01, 0.05)] = None
-    figure_evidence: Annotated[Rounded | None, Tolerance(0.1, 1)] = None
+    figure_evidence: Annotated[Rounded | None, Tolerance(0.05, 1)] = None
     rival: Annotated[str | None, BORDERLINE] = None
     """The context set that fits the character best."""
     rival_fit: Annotated[Rounded | None, _FIT] = None

@@ -31,9 +31,9 @@ def volumes(pdf: bytes, megabytes: float) -> list[bytes]:
 def _bookmarks(pdf: pikepdf.Pdf) -> Iterator[tuple[str, int]]:
     with pdf.open_outline() as outline:
         entries = [(entry.title, entry.destination) for entry in outline.root]
-    for title, destination in entries:
-        assert isinstance(destination, pikepdf.Array)
-        yield title, pikepdf.Page(destination[0]).index
+    places = pikepdf.NameTree(pdf.Root.Names.Dests)
+    for title, name in entries:
+        yield title, pikepdf.Page(places[str(name)][0]).index
 
 
 def _volume(whole: pikepdf.Pdf, pages: range, marks: list[tuple[str, int]]) -> bytes:

@@ -10,7 +10,7 @@ from likeness._support import software
 from likeness._support.progress import reporting_to, track
 from likeness.characters.assessment import one_of_each_shot
 from likeness.characters.character import Character
-from likeness.characters.decision import least_fit
+from likeness.characters.decision import least_fit, raised
 from likeness.characters.finder import CharacterFinder
 from likeness.evidence.case import WorkSet
 from likeness.evidence.works import Work
@@ -50,9 +50,10 @@ class LibraryCharacters:
         """For each character in an asset: the nearest work, its frame or page, and the fit over what is needed."""
         found: dict[Work, list[tuple[str, str, float]]] = {asset: [] for asset in assets}
         characters, spec = [*map(self._learned, self.folders)] if assets else [], self._method.screening
+        policy = self._method.character.policy
         for character, likely in self._finder.shortlist(characters, assets, spec.characters_per_asset).items():
             for work, (measured, nearest) in zip(likely, self._finder.nearest(character, likely), strict=True):
-                needed = least_fit(measured, self._method.character.policy) + spec.character_lead
+                needed = raised(least_fit(measured, policy), spec.character_lead, policy)
                 if measured.fit >= needed:
                     found[work].append((nearest.path, nearest.locator or "", measured.fit / needed))
         return found

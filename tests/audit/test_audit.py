@@ -128,7 +128,7 @@ def test_a_lora_that_acts_on_every_prompt_is_not_said_to_answer_to_the_name(tmp_
     write(tmp_path, {f"plaintiff/{n}.png": picture for n, picture in enumerate(works)})
     declare(tmp_path, {"concept": "Ann Plain", "lora": file.name, "surrounding": ["Tam Quillon", "Bram Oxlade"]})
     (audit,) = build().audits
-    assert audit.probes[0].indication == "resembles"
+    assert audit.probes[0].standing.margin > 0.6
     assert (audit.finding, audit.reason_code) == ("inconclusive", "lora_unasked")
 
 

@@ -13,7 +13,7 @@ def test_from_init_to_a_report(tmp_path, cache):
     assert "own school" in run("case", "init", case).stderr
     empty = run("case", "build", case)
     assert empty.returncode == 2
-    assert "2 problems" in empty.stderr
+    assert empty.stderr.count("error:") == 1
     write(
         case, {"plaintiff/a.png": painting(1), "defendant/b.png": painting(1, 300), "defendant/\x1b[2Jnotes.txt": "x"}
     )

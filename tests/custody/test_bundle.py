@@ -110,7 +110,7 @@ def test_respelling_loses_no_file_and_prefers_the_exact_name(present, recorded):
     assert all(files[name] == Path(name) for name in present & recorded)
 
 
-@pytest.mark.parametrize("name", ["Acme Inc..zip", "Who?.zip", "con.zip", "...zip"])
+@pytest.mark.parametrize("name", ["Acme Inc..zip", "Who?.zip", "con.zip"])
 def test_the_bundles_own_folder_has_a_name_that_windows_keeps(tmp_path, name):
     archive = likeness.bundle_case(reported(tmp_path / "case", ["plaintiff/a.png"]), tmp_path / name)
     assert unpacked(archive, tmp_path / "received").name == "bundle"

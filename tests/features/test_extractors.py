@@ -125,14 +125,14 @@ def test_a_second_extractor_has_its_own_grid_and_its_own_hash_in_the_record(tmp_
     files = {
         name: untrained(name, write(tmp_path / name, {"x": ""})) for name in ("mobilenetv3_small_050", "resnet10t")
     }
-    monkeypatch.setattr("likeness.features.extractors.find_weights", lambda backbone, local: files[backbone])
+    monkeypatch.setattr("likeness.features.extractors.find_weights", lambda backbone, *_: files[backbone])
     specs = {
         "main": ExtractorSpec(backbone="resnet10t"),
-        "dense": ExtractorSpec(backbone="mobilenetv3_small_050", grid=14),
+        "character": ExtractorSpec(backbone="mobilenetv3_small_050", grid=14),
     }
     extractors = Extractors(specs, choose_device("cpu"), Cache())
     assert [one.name for one in extractors.records()] == ["main"]
-    assert extractors["dense"].embed(PICTURES[:1]).patches.shape == (1, 196, 128)
+    assert extractors["character"].embed(PICTURES[:1]).patches.shape == (1, 196, 128)
     assert {one.name: one.weights_sha256 for one in extractors.records()} == {
         name: files[spec.backbone].sha256 for name, spec in specs.items()
     }

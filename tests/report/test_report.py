@@ -20,12 +20,12 @@ from likeness.report.wording.settings import StatedSettings
 def test_page_one_says_what_was_compared_found_and_not_shown(built):
     first, second, *_ = pages(built)
     for text in [
-        "36 accused images with 24 images",
+        "51 accused images with 24 images",
         "“bear”, “owl” and “rabbit”",
-        "of the 36 accused images correspond",
+        "3 of the 51 accused images correspond",
         "DRAFT. Missing:",
-        "thistle Resembles",
-        "gizmo Does not resemble",
+        "images) Resembles",
+        "gizmo Not found Does not resemble",
         "thresholds were chosen on the same artists",
         "not legal conclusions",
     ]:

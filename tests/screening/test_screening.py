@@ -3,6 +3,7 @@
 import csv
 import datetime
 import json
+import os
 import shutil
 
 import draw_miniature_art as art
@@ -69,7 +70,7 @@ def test_copies_come_first_and_an_unreadable_asset_does_not_stop_the_rest(firm):
     assert {row["flagged"] for name, row in found.items() if name.startswith("robots")} == {"false"}
     assert (found["'=cut.png"]["flagged"], found["'=cut.png"]["status"][:10]) == ("", "unreadable")
     order = [row["reason"] or row["status"][:10] for row in found.values() if row["status"] != "ignored"]
-    assert order == sorted(order, key=["corresponds", "resembles", "unreadable", "screened"].index)
+    assert order == sorted(order, key=["corresponds", "character", "resembles", "unreadable", "screened"].index)
 
 
 def test_the_record_and_the_pdf(firm):
@@ -155,7 +156,7 @@ def test_a_cluster_gives_the_same_rows_even_when_a_worker_is_killed(firm, screen
         def kill_one(stage, done, total):
             if (stage, done) == ("Screening", 1):
                 killed.append(cluster.workers[0].pid)
-                cluster.workers[0].process.process.kill()
+                os.kill(killed[0], 9)
 
         with likeness.reporting_to(kill_one):
             screen(scheduler=cluster.scheduler_address)
