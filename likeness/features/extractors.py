@@ -1,11 +1,11 @@
 """Feature extractors. Each embeds pictures through the cache, and loads its network only when one is not there."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
@@ -61,6 +61,8 @@ class FeatureExtractor:
         self.device = device
         self.cache = cache
         self._cores = torch.get_num_threads()
+        self._loading = threading.Lock()
+        self._loaded: Backbone | None = None
         self.key: Key = (
             spec,
             weights.sha256,
@@ -69,9 +71,11 @@ class FeatureExtractor:
             software.digest(Path(__file__).parent),
         )
 
-    @cached_property
+    @property
     def _backbone(self) -> Backbone:
-        return Backbone(self.spec, self.weights, self.device)
+        with self._loading:  # Several threads may be the first to ask.
+            self._loaded = self._loaded or Backbone(self.spec, self.weights, self.device)
+        return self._loaded
 
     def embed(self, views: Sequence[View], stage: str = "") -> Features:
         """`stage` is the name under which progress is reported."""
