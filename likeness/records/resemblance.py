@@ -4,7 +4,16 @@ from typing import Annotated, Literal
 
 from likeness.records.basis import Box, Cited, Grid, Interval, Record, Rounded
 from likeness.records.codes import Finding
-from likeness.records.tolerances import BORDERLINE, IMAGE, NOT_COMPARED, SET, SET_INTERVAL, SHARE, WORDED, Tolerance
+from likeness.records.tolerances import (
+    BORDERLINE,
+    IMAGE,
+    NOT_COMPARED,
+    SET,
+    SET_INTERVAL,
+    SHARE,
+    WORDED,
+    Tolerance,
+)
 
 _LOG_ODDS = Tolerance(0.05, 0.5)
 
@@ -142,10 +151,6 @@ class Explanation(Cited, frozen=True):
     template: Box | None = None
     nearest: list[TemplateMatch] = []
     """Only records stored by releases before 0.4 have these two. Templates are now a character's parts."""
-
-    @property
-    def is_borderline(self) -> bool:
-        return True
 
 
 class Defendant(Record, frozen=True):

@@ -68,7 +68,10 @@ class Assessor:
         accused, fewest = of_role(self.sets, Role.DEFENDANT), self.spec.sampling.folds
         context, most = large_enough(of_role(self.sets, Role.CONTEXT), fewest), self.spec.saliency.illustrated_sets
         if not (accused and context and large_enough(self.sets[:1], fewest)):
-            return [self._unmeasured(one, illustrated=number < most) for number, one in enumerate(accused)]
+            # With no finding for them to support, the heat maps of the nearest set are illustration enough.
+            centre = self.sets[0].pooled.mean(axis=0)
+            nearest = max(accused, key=lambda one: float(one.pooled.mean(axis=0) @ centre), default=None)
+            return [self._unmeasured(one, illustrated=one is nearest) for one in accused]
         fitted = _Fitted([self.sets[0], *context], self.extractor, self.spec)
         scores = {one: fitted.scorer.score(one) for one in accused}
         illustrated = sorted(scores, key=lambda one: -scores[one].mean)[:most]

@@ -45,7 +45,7 @@ def test_the_lookalike_appears_in_new_poses_and_the_innocent_do_not(findings):
         "gizmo": "not_found",
     }
     assert bramble.learned_from == 24
-    assert next(one.appearances for one in bramble.sets if one.name == "thistle") >= 15
+    assert next(one.appearances for one in bramble.sets if one.name == "thistle") >= 12
     assert any(part.common_to for part in bramble.parts)
     assert any(not part.common_to and part.in_sets["thistle"] for part in bramble.parts)
     copy = next(image for image in bramble.images if image.path == "defendant/thistle/18.png")

@@ -105,7 +105,7 @@ def test_float32_reproduces_every_figure_within_its_tolerance(tmp_path, build, f
     if findings.method.precision == "float32":
         pytest.skip("this device has no other precision")
     borrow(tmp_path, {name: name for name in ("plaintiff", "defendant", "context")})
-    write(tmp_path, {"case.toml": '[analysis]\nprecision = "float32"'})
+    write(tmp_path, {"case.toml": '[analysis]\nprecision = "float32"\n[[character]]\nname = "Bramble"'})
     again = build().model_copy(
         update={"inputs": findings.inputs, "caption": findings.caption, "missing": findings.missing}
     )
