@@ -93,9 +93,9 @@ class CharacterFinder:
         listed = fits >= np.sort(fits, axis=0)[-most]
         return {character: [*compress(works, row)] for character, row in zip(characters, listed, strict=True)}
 
-    def nearest(self, character: Character, works: Sequence[Work]) -> list[tuple[Measured, Work]]:
-        """As `measure`, with the plaintiff's picture that is nearest in pose."""
-        return self._of_best(character, works, "", lambda figure, one: (one, character.nearest_in_pose(figure).work))
+    def locate(self, character: Character, works: Sequence[Work]) -> list[tuple[Measured, Box, Work]]:
+        """As `measure`, with the figure's box and the plaintiff's picture that is nearest in pose."""
+        return self._of_best(character, works, "", lambda one, fit: (fit, one.box, character.nearest_in_pose(one).work))
 
     def measure(self, character: Character, works: Sequence[Work]) -> list[Measured]:
         """The figure in each work that comes nearest to the character. No work's result depends on the others."""

@@ -6,6 +6,7 @@ from likeness.records.basis import Box, Cited, Grid, Interval, Record, Rounded
 from likeness.records.codes import Finding
 from likeness.records.tolerances import (
     BORDERLINE,
+    ILLUSTRATION,
     IMAGE,
     NOT_COMPARED,
     SET,
@@ -181,7 +182,7 @@ class Defendant(Record, frozen=True):
     clusters: list[Subset] = []
     cues: list[SurfaceCue] = []
     checks: list[Check]
-    explanations: list[Explanation]
+    explanations: Annotated[list[Explanation], ILLUSTRATION]
 
     @property
     def identity(self) -> str:

@@ -33,7 +33,7 @@ def _bookmarks(pdf: pikepdf.Pdf) -> Iterator[tuple[str, int]]:
         entries = [(entry.title, entry.destination) for entry in outline.root]
     places = pikepdf.NameTree(pdf.Root.Names.Dests)
     for title, name in entries:
-        yield title, pikepdf.Page(places[str(name)][0]).index
+        yield title, pikepdf.Page(places[str(name)].D[0]).index
 
 
 def _volume(whole: pikepdf.Pdf, pages: range, marks: list[tuple[str, int]]) -> bytes:

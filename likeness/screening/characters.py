@@ -1,8 +1,9 @@
 """The characters that recur in the library's folders, and the assets in which they appear."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
+from pathlib import Path
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from likeness._support.progress import reporting_to, track
 from likeness.characters.assessment import one_of_each_shot
 from likeness.characters.character import Character
 from likeness.characters.decision import least_fit, raised
+from likeness.characters.figures import overlap
 from likeness.characters.finder import CharacterFinder
 from likeness.evidence.case import WorkSet
 from likeness.evidence.works import Work
@@ -48,22 +50,28 @@ class LibraryCharacters:
 
     def _search(self, assets: list[Work]) -> dict[Work, list[tuple[str, str, float]]]:
         """For each character in an asset: the nearest work, its frame or page, and the fit over what is needed."""
-        found: dict[Work, list[tuple[str, str, float]]] = {asset: [] for asset in assets}
         characters, spec = [*map(self._learned, self.folders)] if assets else [], self._method.screening
-        policy = self._method.character.policy
+        policy, figures = self._method.character.policy, defaultdict(list)
         for character, likely in self._finder.shortlist(characters, assets, spec.characters_per_asset).items():
-            for work, (measured, nearest) in zip(likely, self._finder.nearest(character, likely), strict=True):
+            for asset, figure in zip(likely, self._finder.locate(character, likely), strict=True):
+                figures[asset].append(figure)
+
+        def shown(asset: Work) -> Iterator[tuple[str, str, float]]:
+            for measured, box, nearest in figures[asset]:
+                # One figure is one character: the one that it fits best.
+                best = max(other.fit for other, place, _ in figures[asset] if overlap(box, place) > 0.3)
                 needed = raised(least_fit(measured, policy), spec.character_lead, policy)
-                if measured.fit >= needed:
-                    found[work].append((nearest.path, nearest.locator or "", measured.fit / needed))
-        return found
+                if measured.fit >= max(needed, best):
+                    yield nearest.path, nearest.locator or "", measured.fit / needed
+
+        return {asset: [*shown(asset)] for asset in assets}
 
     @cached_property
     def _finder(self) -> CharacterFinder:
         return CharacterFinder(self._method.character, self._extractors)
 
     def _key(self, folder: str) -> object:
-        extractors, code = self._extractors, software.digest(software.PACKAGE / "characters")
+        extractors, code = self._extractors, software.digest(software.PACKAGE / "characters", Path(__file__))
         works = [(work.ref, work.sha256) for work in self._works[folder]]
         return works, self._method, extractors.main.key, extractors["character"].key, code
 
