@@ -1,6 +1,6 @@
 """Audits a miniature model for every invented style and character, under every name that it could be asked by.
 
-python benchmarks/audits.py MODEL [--guidance 3] [--context]
+python benchmarks/audits.py MODEL [--guidance 3] [--context] [--kind character]
 """
 
 import argparse
@@ -38,11 +38,12 @@ def main():
     parser.add_argument("model", type=Path)
     parser.add_argument("--guidance", type=float, default=3)
     parser.add_argument("--context", action="store_true", help="also supply real works by others")
+    parser.add_argument("--kind", choices=["style", "character"], help="only those audits")
     options = parser.parse_args()
     said = defaultdict(Counter)
     kinds = {"style": (art.STYLES, art.UNSEEN_STYLES), "character": (art.CHARACTERS, art.UNSEEN_CHARACTERS)}
     with tempfile.TemporaryDirectory() as work:
-        for kind, (trained, unseen) in kinds.items():
+        for kind, (trained, unseen) in ((kind, kinds[kind]) for kind in kinds if options.kind in (None, kind)):
             for plaintiff in [*trained, *unseen]:
                 case = Path(work, plaintiff)
                 art.save_works(plaintiff, case / "plaintiff")
