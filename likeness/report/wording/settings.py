@@ -40,7 +40,10 @@ class StatedSettings:
         sections = defaultdict(list)
         for setting in MethodSpec().settings():
             if setting.key in self._settings:
-                sections[setting.section].append((setting.title, self._settings[setting.key]))
+                value = self._settings[setting.key]
+                sections[setting.section].append(
+                    (setting.title, round(value, 6) if isinstance(value, float) else value)
+                )
         return {section: _rows(settings) for section, settings in sections.items()}
 
 
