@@ -31,13 +31,16 @@ def explain(work: Work, head: Head, extractor: FeatureExtractor, spec: SaliencyS
     saliency, *random_maps = ablation.attribute(
         torch.ones(1, spec.segments), perturbations_per_eval=spec.segments
     ).numpy()
-    ranks = np.argsort(np.argsort(-saliency[segments], axis=None, kind="stable")).reshape(segments.shape)
-    kept = ranks >= round(spec.blurred_share * segments.size)
-    # Any blur lowers the score a little, so the comparison is a blur of the same shape, moved to other places.
-    moved = [
-        np.roll(kept, random.randint(spec.grid // 4, 3 * spec.grid // 4, 2), (0, 1)) for _ in range(spec.random_blurs)
-    ]
-    whole, without_salient, *without_random = outputs(np.array([np.ones_like(kept), kept, *moved]))[:, 0]
+    areas = np.bincount(segments.ravel())
+
+    def without_highest(values: Array) -> Array:
+        """The cells that are left when the segments with the highest values are blurred, up to the set share."""
+        ranks = np.argsort(np.argsort(-values[segments], axis=None, kind="stable")).reshape(segments.shape)
+        return ranks >= round(spec.blurred_share * segments.size)
+
+    # Any blur lowers the score a little, so the comparison is as much blur on segments that are chosen at random.
+    masks = [*map(without_highest, [saliency / areas, *random.random((spec.random_blurs, spec.segments))])]
+    whole, without_salient, *without_random = outputs(np.array([np.ones_like(masks[0]), *masks]))[:, 0]
     return Explanation(
         path=work.path,
         locator=work.locator,

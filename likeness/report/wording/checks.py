@@ -110,7 +110,7 @@ def _heat_maps_random_head(check: Check, cues: Cues, stated: StatedSettings) -> 
 def _heat_maps_region_blurred(check: Check, cues: Cues, stated: StatedSettings) -> str:
     return stated.fill(
         "Blurring the most salient <resemblance.saliency.blurred_share%> of an image changes the plaintiff's log-odds "
-        f"by {-check.figures['fall']:+.2f}, and the same blur moved elsewhere by "
+        f"by {-check.figures['fall']:+.2f}, and as much blur at random places by "
         f"{-check.figures['fall_elsewhere']:+.2f}. "
         f"The maps {'mark' if check.met else 'are not shown to mark'} what raises the score."
     )
