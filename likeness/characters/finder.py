@@ -107,8 +107,10 @@ class CharacterFinder:
 
         def sighting(figure: Figure, measured: Measured) -> Sighting:
             patches = figure.patches
-            unlike = (1 - (patches.features @ exemplars.T).max(axis=1)) * patches.on_figure
-            place = smoothed(unlike * inside(figure.box, figure.window, patches), 0.7).argmax()
+            rows = np.intersect1d(patches.searched, np.flatnonzero(inside(figure.box, figure.window, patches)))
+            unlike = np.zeros(len(patches.codes))
+            unlike[rows] = (1 - (patches.features[rows] @ exemplars.T).max(axis=1)) * patches.on_figure[rows]
+            place = smoothed(unlike, 0.7).argmax()
             least_like, nearest = box_at(figure, int(place), self.spec.learning), character.nearest_in_pose(figure)
             return Sighting(figure.work, figure.box, measured, nearest.work, parts.place(figure), least_like)
 
