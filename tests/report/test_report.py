@@ -41,7 +41,8 @@ def test_every_hash_setting_and_version_is_printed(built, findings):
     used = [one for one in METHOD.settings() if not one.key.startswith(("audit.", "screening."))]
     assert {one.key: one.value for one in used} == findings.method.settings
     squeezed = text.replace("\ufffe", "-").replace(" ", "")  # A cell may wrap, also at a hyphen.
-    assert [one.key for one in used if f"{one.title}{one.value}".replace(" ", "") not in squeezed] == []
+    printed = {one.key: (one.title, round(one.value, 6) if isinstance(one.value, float) else one.value) for one in used}
+    assert [key for key, (title, value) in printed.items() if f"{title}{value}".replace(" ", "") not in squeezed] == []
 
 
 def test_pages_and_figures_are_numbered_and_the_contents_are_right(built):
