@@ -15,6 +15,7 @@ from likeness.characters.parts import Placed
 from likeness.characters.shared_parts import regraded
 from likeness.evidence.characters import Asserted
 from likeness.evidence.works import Work
+from likeness.method.characters import CharacterPolicy
 from likeness.records.basis import Box, Region
 from likeness.records.characters import Appearance, CharacterInSet, CharacterRecord, Part, ShownFigure
 from likeness.records.codes import CharacterReason, Role
@@ -71,7 +72,7 @@ def assess(
     copies = {match.accused for match in matches if match.corresponds}
 
     def sighted(one: Sighting) -> ShownFigure:
-        return _shown(one.work, one.box, one.parts, least_part_fit(one.measured.manner, policy), one.least_like)
+        return _shown(one.work, one.box, one.parts, _least_part_fit(one, policy), one.least_like)
 
     def order_shown(one: Sighting) -> tuple[bool, float]:
         shortfall = calibration.needed(one.measured) - one.measured.fit
@@ -90,7 +91,7 @@ def assess(
     likest = sorted(chain(*ready.context.values()), key=lambda s: -s.measured.fit)[:1]
     figures, set_aside = (character.figures, character.set_aside) if character else ([], [])
     placed = steady.parts.in_own if steady else [[] for _ in figures]
-    least = least_part_fit(1, policy)
+    least = least_part_fit(1, character.traits.own_low if character else 0, policy)
     learned = [_shown(figure.work, figure.box, parts, least) for figure, parts in zip(figures, placed, strict=True)]
     record = CharacterRecord(
         name=asserted.name,
@@ -153,6 +154,10 @@ def _appearance(work: Work, sighting: Sighting | None, calibration: Calibration)
     )
 
 
+def _least_part_fit(sighting: Sighting, policy: CharacterPolicy) -> float:
+    return least_part_fit(sighting.measured.manner, sighting.measured.own_low, policy)
+
+
 def _in_pixels(work: Work, box: Box) -> Region:
     """In the whole upright image, of which a region may be all that was analysed."""
     x, y, width, height = work.region or (0, 0, *work.size)
@@ -179,10 +184,7 @@ def _parts(
 
     def part(at: int) -> Part:
         sets = {**accused, **ready.context}
-        counts = {
-            name: sum(s.parts[at][0] >= least_part_fit(s.measured.manner, policy) for s in some)
-            for name, some in sets.items()
-        }
+        counts = {name: sum(s.parts[at][0] >= _least_part_fit(s, policy) for s in some) for name, some in sets.items()}
         return Part(
             number=at + 1,
             marks=named[at],

@@ -40,8 +40,10 @@ def raised(fit: float, lead: float, policy: CharacterPolicy) -> float:
     return min(fit + lead, policy.uniform_fit)
 
 
-def least_part_fit(manner: float, policy: CharacterPolicy) -> float:
-    return max(policy.min_part_fit, policy.same_manner_fit * manner)
+def least_part_fit(manner: float, own_low: float, policy: CharacterPolicy) -> float:
+    """A shared hand raises it only where the plaintiff's pictures hardly vary. Elsewhere a pose alone lowers a part."""
+    uniform = float(np.interp(own_low, policy.uniform_fits, (0, 1)))
+    return max(policy.min_part_fit, policy.same_manner_fit * manner * uniform)
 
 
 def is_steady(steadiness: float, figure_evidence: float, policy: CharacterPolicy) -> bool:
